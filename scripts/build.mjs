@@ -1,0 +1,28 @@
+import { cpSync, rmSync } from "node:fs";
+import { build } from "esbuild";
+
+// Programs and workers that run on their own. Each lands directly in dist/, beside the shared chunks.
+const entryPoints = {
+  index: "src/index.ts",
+};
+
+// Files that cannot be bundled, by their place in dist/.
+const copies = {
+  "vendor/sqlite": "node_modules/@photostructure/sqlite/prebuilds",
+};
+
+rmSync("dist", { recursive: true, force: true });
+await build({
+  entryPoints,
+  outdir: "dist",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20.19",
+  minify: true,
+  logLevel: "warning",
+  // Bundled CommonJS packages still call `require` for Node's own modules.
+  banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
+});
+for (const [to, from] of Object.entries(copies)) cpSync(from, `dist/${to}`, { recursive: true });

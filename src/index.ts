@@ -1,0 +1,1 @@
+export { type ErrorCode, MusterError } from "./core/errors.ts";
