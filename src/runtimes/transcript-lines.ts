@@ -1,0 +1,51 @@
+import type { TranscriptBatch, TranscriptEntry } from "./contract.ts";
+import { describeDamage, type JsonRecord, type ReadOptions, readRecords } from "./json-records.ts";
+
+/** Turns one runtime's records into entries, for one pass over one file. */
+export interface Translator {
+  skips?: ReadOptions["skips"];
+  translate(record: JsonRecord, offset: number): TranscriptEntry[];
+  /** Whatever is still held back when the file ends. */
+  finish?(): TranscriptEntry[];
+  /** What a later pass needs in order to go on from here. It is kept in the cursor as JSON, so keep it small. */
+  save?(): unknown;
+}
+
+/** Makes a translator from what the last one saved (`undefined` at first) and the offset that it starts at. */
+export type OpenTranslator = (saved: unknown, from: number) => Translator | Promise<Translator>;
+
+/** `Transcripts.read` for any runtime that keeps its threads as JSON Lines. */
+export async function* readTranscript(
+  path: string,
+  cursor: string | null,
+  open: OpenTranslator,
+): AsyncGenerator<TranscriptBatch> {
+  const [offset, saved]: unknown[] = cursor === null ? [] : JSON.parse(cursor);
+  let bytesRead = typeof offset === "number" ? offset : 0;
+  const translator = await open(saved, bytesRead);
+  const batch = (entries: TranscriptEntry[]): TranscriptBatch => ({
+    entries,
+    cursor: JSON.stringify(translator.save ? [bytesRead, translator.save()] : [bytesRead]),
+    bytesRead,
+  });
+
+  const skips = translator.skips?.bind(translator);
+  for await (const { found, end } of readRecords(path, { from: bytesRead, skips })) {
+    const entries: TranscriptEntry[] = [];
+    for (const each of found) {
+      if (each.record) entries.push(...translator.translate(each.record, each.offset));
+      else entries.push({ type: "damage", at: null, message: describeDamage(each) });
+    }
+    bytesRead = end;
+    yield batch(entries);
+  }
+  const rest = translator.finish?.() ?? [];
+  if (rest.length > 0) yield batch(rest);
+}
+
+/** The file's intact records, one by one. Leaving the loop early leaves the rest of the file unread. */
+export async function* eachRecord(path: string, options?: ReadOptions): AsyncGenerator<JsonRecord> {
+  for await (const { found } of readRecords(path, options)) {
+    for (const { record } of found) if (record) yield record;
+  }
+}
