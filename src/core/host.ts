@@ -1,0 +1,27 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { loadSettings, type Settings } from "./settings.ts";
+
+export interface HostOptions {
+  /** Muster's home. Default: `MUSTER_HOME`, or `~/.muster`. */
+  home?: string;
+  /** The directory that counts as "here". Default: the process's own. */
+  cwd?: string;
+  /** The environment that Muster reads, and runtimes get. Default: the process's own. */
+  env?: Record<string, string | undefined>;
+}
+
+/** Where Muster runs: all that it knows before it opens the store. */
+export interface Host {
+  home: string;
+  cwd: string;
+  /** Safe to give to a child process: it never holds the database's address. */
+  env: Record<string, string | undefined>;
+  settings: Settings;
+}
+
+export async function loadHost(options: HostOptions): Promise<Host> {
+  const { MUSTER_DATABASE_URL: _, ...env } = options.env ?? process.env;
+  const home = resolve(options.home ?? (env.MUSTER_HOME || join(env.HOME || homedir(), ".muster")));
+  return { home, cwd: resolve(options.cwd ?? "."), env, settings: await loadSettings(home) };
+}

@@ -1,0 +1,56 @@
+const MARKER = "[REDACTED]";
+
+/** Keys that their issuers made recognisable. */
+const KEY_SHAPES = [
+  /sk-(?=[\w-]{0,200}\d)(?=[\w-]{0,200}[A-Za-z0-9]{12})[\w-]{20,}/, // OpenAI, OpenRouter and their kin
+  /sk-(?:ant|proj|svcacct|admin)-[\w-]{16,}/, // Anthropic, OpenAI
+  /[rs]k_(?:live|test)_[A-Za-z0-9]{16,}/, // Stripe
+  /whsec_[A-Za-z0-9+/=]{24,}/,
+  /gh[oprsu]_[A-Za-z0-9]{30,}/, // GitHub
+  /github_pat_\w{40,}/,
+  /glpat-[\w-]{20,}/, // GitLab
+  /xox[abeprs]-[\w-]{16,}/, // Slack
+  /hooks\.slack\.com\/services\/[\w/]{24,}/,
+  /A[KS]IA[A-Z0-9]{16}\b/, // AWS
+  /AIza[\w-]{35}/, // Google
+  /ya29\.[\w.-]{30,}/,
+  /npm_[A-Za-z0-9]{36}/,
+  /pypi-AgE[\w-]{40,}/,
+  /(?:hf_|gsk_|xai-)[A-Za-z0-9]{30,}/, // Hugging Face, Groq, xAI
+  /SG\.[\w-]{20,}\.[\w-]{30,}/, // SendGrid
+  /eyJ[\w-]{8,2000}\.eyJ[\w-]{8,}\.[\w-]{8,}/, // JSON Web Tokens
+];
+
+// Text that is JSON inside JSON spells a line break as `\n`, which leaves no word boundary before a key.
+const KEYS = new RegExp(`(?:\\b|(?<=\\\\[nt]))(?:${KEY_SHAPES.map((shape) => shape.source).join("|")})`, "g");
+
+/** Output is often cut short, so a key's body counts without its closing line. */
+const PRIVATE_KEY =
+  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:(?:(?!-----)[\s\S]){40,12000}-----END [A-Z ]{0,32}-----|(?:(?:\s|\\[nr])+[\w+/=]{16,})+)/g;
+
+/** Values that only their setting marks as secret. The first group, the setting, is kept. */
+const SETTINGS = [
+  /(:\/\/[^\s:/@]{0,100}:)(?![$<{[*%])[^\s/@]{3,200}(?=@)/g,
+  /((?:Bearer|[Aa]uthorization: (?:Basic|[Tt]oken|bearer)) )(?=[\w.~+/-]{0,200}[\d=])[\w.~+/=-]{16,}/g,
+  /((?:_KEY|TOKEN|SECRET|PASSWORD|PASSWD)=\\?["']?)(?![$<{[(/~])[^\s"'\\]{8,}/g,
+  // In code the value is mostly a type, a call or a variable, so here it must mix letters and digits.
+  /((?:(?:api|access|secret|private)[_-]?key|token|secret|passw(?:or)?d)\\?["']? ?[:=] ?\\?["']?)(?=[\w+/-]{0,200}\d)(?=[\w+/-]{0,200}[a-z])[\w+/=!@#%^*-]{12,}(?![\w(]|\.\w)/gi,
+];
+
+/** Replaces keys and passwords with a marker. `known` are secrets that have no telling shape. */
+export function redact(text: string, known: readonly string[] = []): string {
+  let safe = text;
+  for (const secret of known) safe = safe.replaceAll(secret, MARKER);
+  safe = safe.replace(PRIVATE_KEY, MARKER).replace(KEYS, MARKER);
+  for (const setting of SETTINGS) safe = safe.replace(setting, `$1${MARKER}`);
+  return safe;
+}
+
+export const hasRedactionMarker = (text: string): boolean => text.includes(MARKER);
+
+/** The values of variables that are named as secrets, and long enough not to be ordinary words. */
+export function secretsIn(env: Record<string, string | undefined>): string[] {
+  return Object.entries(env).flatMap(([name, value = ""]) =>
+    /(?:_KEY|TOKEN|SECRET|PASSWORD)$/.test(name) && /^[^\s/~]\S{11,}$/.test(value) ? [value] : [],
+  );
+}

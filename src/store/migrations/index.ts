@@ -1,0 +1,6 @@
+import { ledger } from "./ledger.ts";
+import type { Migration } from "./migration.ts";
+import { sessions } from "./sessions.ts";
+
+/** In the order they run. A released migration never changes; add a new one at the end. */
+export const MIGRATIONS: Migration[] = [sessions, ledger];

@@ -1,0 +1,20 @@
+import type { Kysely } from "kysely";
+import type { Schema } from "./schema.ts";
+
+/** The database, or a transaction in it. */
+export type Db = Kysely<Schema>;
+
+export type Dialect = "sqlite" | "postgres";
+
+export interface Store {
+  readonly db: Db;
+  readonly dialect: Dialect;
+  /** Takes a lock that frees itself when its holder dies. Gives its release, or `null` if it is held. */
+  tryLock(name: string): Promise<(() => Promise<void>) | null>;
+  close(): Promise<void>;
+}
+
+/** Splits rows so that no statement has more parameters than a database allows. */
+export function* batches<Row>(rows: readonly Row[], size = 500): Generator<Row[]> {
+  for (let start = 0; start < rows.length; start += size) yield rows.slice(start, start + size);
+}
