@@ -1,0 +1,33 @@
+import type { Message } from "../core/messages.ts";
+
+const BYTES_PER_TOKEN = 4;
+const MESSAGE_OVERHEAD = 4;
+
+/** An estimate. It goes by bytes, not characters, because scripts other than Latin cost more tokens. */
+export const textTokens = (text: string): number => Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
+
+export function tokensOf(messages: Message[]): number {
+  let tokens = 0;
+  for (const message of messages) {
+    tokens += MESSAGE_OVERHEAD + textTokens(message.text);
+    if (message.role !== "assistant") continue;
+    for (const call of message.toolCalls) tokens += textTokens(call.name + JSON.stringify(call.input));
+  }
+  return tokens;
+}
+
+/** How many characters of `text` come to about `tokens`. */
+const lengthOf = (text: string, tokens: number) => Math.floor((text.length * tokens) / textTokens(text));
+
+/** The start of `text`, in about `tokens`. */
+export function opening(text: string, tokens: number): string {
+  if (textTokens(text) <= tokens) return text;
+  return `${text.slice(0, lengthOf(text, tokens)).toWellFormed()}…`;
+}
+
+/** Both ends of `text`, in about `tokens`, with `gap` between them. */
+export function bothEnds(text: string, tokens: number, gap: string): string {
+  if (textTokens(text) <= tokens + textTokens(gap)) return text;
+  const half = lengthOf(text, tokens / 2);
+  return (text.slice(0, half) + gap + text.slice(text.length - half)).toWellFormed();
+}
