@@ -4,11 +4,14 @@ import { build } from "esbuild";
 // Programs and workers that run on their own. Each lands directly in dist/, beside the shared chunks.
 const entryPoints = {
   index: "src/index.ts",
+  sandbox: "src/runtimes/access/sandbox-main.ts",
 };
 
 // Files that cannot be bundled, by their place in dist/.
 const copies = {
   "vendor/sqlite": "node_modules/@photostructure/sqlite/prebuilds",
+  "vendor/seccomp/x64": "node_modules/@anthropic-ai/sandbox-runtime/vendor/seccomp/x64",
+  "vendor/seccomp/arm64": "node_modules/@anthropic-ai/sandbox-runtime/vendor/seccomp/arm64",
 };
 
 rmSync("dist", { recursive: true, force: true });
