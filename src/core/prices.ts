@@ -19,3 +19,6 @@ export interface ModelFacts {
   /** The most tokens that a request may hold. */
   window: number | null;
 }
+
+/** Weights for a model with no price: a cache read is a tenth of plain input, and a write a quarter more. */
+export const UNPRICED_RATES: Rates = { input: 1, cacheRead: 0.1, cacheWrite: 1.25, output: 1 };
