@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
+import { statSync } from "node:fs";
 import { open, stat } from "node:fs/promises";
-import { codeOf } from "../core/errors.ts";
 import { describeDamage, readRecords } from "./json-records.ts";
 
 const TAIL_BYTES = 4096;
@@ -15,21 +15,25 @@ export async function checkpointOf(path: string): Promise<string | undefined> {
   }
 }
 
+/** Whether nothing has written to the file since the checkpoint. */
+export function isUntouched(path: string, checkpoint: string | null): boolean {
+  const now = statSync(path, { throwIfNoEntry: false });
+  return now !== undefined && checkpoint?.startsWith(`${now.size}:${now.ctimeMs}:`) === true;
+}
+
 /**
  * Why a thread's file can no longer be trusted, or `null` when it is whole. The runtimes resume a damaged file
  * without a word, and with part of the history missing. A file may grow: turns are taken outside Muster too.
  * Any read error but a missing file is thrown, since the thread may well be intact.
  */
 export async function damageSince(path: string, checkpoint: string | null): Promise<string | null> {
-  const now = await stat(path).catch((error: unknown) => {
-    if (codeOf(error) !== "ENOENT") throw error;
-  });
+  if (isUntouched(path, checkpoint)) return null;
+  const now = statSync(path, { throwIfNoEntry: false });
   if (!now) return "its file is missing";
   if (now.size === 0) return "its file is empty";
 
   if (checkpoint !== null) {
-    const [size, changedAt, digest] = checkpoint.split(":");
-    if (now.size === Number(size) && now.ctimeMs === Number(changedAt)) return null;
+    const [size, , digest] = checkpoint.split(":");
     if (now.size < Number(size)) return "its file has been cut short";
     if ((await digestBefore(path, Number(size))) !== digest) return "its file has been rewritten";
   }

@@ -1,11 +1,10 @@
 import { open } from "node:fs/promises";
 import { type Line, MAX_LINE_BYTES, splitLines } from "../core/lines.ts";
-
-export type JsonRecord = Record<string, unknown>;
+import { type JsonObject, parseObject } from "./json.ts";
 
 /** What a line held, and the offset at which that line starts. */
 export type Found = { offset: number } & (
-  | { record: JsonRecord; damage?: undefined }
+  | { record: JsonObject; damage?: undefined }
   | { record?: undefined; damage: "corrupt" | "oversized" | "torn" }
 );
 
@@ -13,15 +12,12 @@ export interface ReadOptions {
   /** The offset of the line to start at. */
   from?: number;
   /** Given a line's first bytes, one character each, says whether to pass it over unparsed. */
-  skips?: ((head: string) => boolean) | undefined;
+  skips?: ((head: string, offset: number) => boolean) | undefined;
 }
 
 const HEAD_BYTES = 256;
 const FIRST_READ_BYTES = 64 * 1024;
 const LARGEST_READ_BYTES = 1024 * 1024;
-
-export const isRecord = (value: unknown): value is JsonRecord =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 /**
  * Streams a JSON Lines file that another program may be writing, a megabyte or one line at a time. `end` is
@@ -72,7 +68,9 @@ async function* chunksOf(path: string, from: number): AsyncGenerator<Buffer> {
 function parseLine({ bytes, start: offset }: Line, skips: ReadOptions["skips"]): Found[] {
   if (!bytes) return [{ offset, damage: "oversized" }];
   if (!bytes.includes(0)) {
-    return skips?.(bytes.toString("latin1", 0, HEAD_BYTES)) ? [] : parseText(bytes.toString(), offset);
+    return skips?.(bytes.toString("latin1", 0, HEAD_BYTES), offset)
+      ? []
+      : parseText(bytes.toString(), offset);
   }
   // A crash can leave a run of NUL bytes where data never reached the disk, with good records on either side.
   const pieces = bytes.toString().split(/\0+/);
@@ -84,9 +82,6 @@ function parseText(text: string, offset: number): Found[] {
   // Trimming also drops a byte order mark and a carriage return.
   const json = text.trim();
   if (json === "") return [];
-  try {
-    const record: unknown = JSON.parse(json);
-    if (isRecord(record)) return [{ offset, record }];
-  } catch {}
-  return [{ offset, damage: "corrupt" }];
+  const record = parseObject(json);
+  return [record ? { offset, record } : { offset, damage: "corrupt" }];
 }

@@ -1,10 +1,13 @@
 import type { TranscriptBatch, TranscriptEntry } from "./contract.ts";
-import { describeDamage, type JsonRecord, type ReadOptions, readRecords } from "./json-records.ts";
+import type { JsonObject } from "./json.ts";
+import { describeDamage, type ReadOptions, readRecords } from "./json-records.ts";
 
 /** Turns one runtime's records into entries, for one pass over one file. */
 export interface Translator {
   skips?: ReadOptions["skips"];
-  translate(record: JsonRecord, offset: number): TranscriptEntry[];
+  /** Read from the top, whatever the cursor says: the file has been rewritten, and its offsets have moved. */
+  rewinds?: boolean;
+  translate(record: JsonObject, offset: number): TranscriptEntry[];
   /** Whatever is still held back when the file ends. */
   finish?(): TranscriptEntry[];
   /** What a later pass needs in order to go on from here. It is kept in the cursor as JSON, so keep it small. */
@@ -23,6 +26,7 @@ export async function* readTranscript(
   const [offset, saved]: unknown[] = cursor === null ? [] : JSON.parse(cursor);
   let bytesRead = typeof offset === "number" ? offset : 0;
   const translator = await open(saved, bytesRead);
+  if (translator.rewinds) bytesRead = 0;
   const batch = (entries: TranscriptEntry[]): TranscriptBatch => ({
     entries,
     cursor: JSON.stringify(translator.save ? [bytesRead, translator.save()] : [bytesRead]),
@@ -44,7 +48,7 @@ export async function* readTranscript(
 }
 
 /** The file's intact records, one by one. Leaving the loop early leaves the rest of the file unread. */
-export async function* eachRecord(path: string, options?: ReadOptions): AsyncGenerator<JsonRecord> {
+export async function* eachRecord(path: string, options?: ReadOptions): AsyncGenerator<JsonObject> {
   for await (const { found } of readRecords(path, options)) {
     for (const { record } of found) if (record) yield record;
   }
