@@ -1,0 +1,71 @@
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { Channel } from "../../core/channel.ts";
+import { type Child, startChild } from "../child.ts";
+import type { ConnectOptions, RuntimeHost } from "../contract.ts";
+import { type JsonObject, stringOf } from "../json.ts";
+import { Bridge, GUARDED_TOOLS } from "./bridge.ts";
+import { ISOLATED, piProgram } from "./program.ts";
+import { SETUP_VARIABLE } from "./protocol.ts";
+import type { ThreadFile } from "./thread-file.ts";
+
+/** How long Pi gets to wind up an aborted run and report what it had spent. */
+const ABORT_MS = 2000;
+
+/** Pi in RPC mode, on one thread, with Muster's extension loaded. */
+export class PiProcess {
+  /** Pi's events and responses, and the bridge's notices among them. Closes when Pi has gone. */
+  readonly messages = new Channel<JsonObject>();
+  readonly bridge: Bridge;
+  readonly child: Child;
+  isAlive = true;
+  /** Whether Pi got as far as answering a command. */
+  hasAnswered = false;
+
+  constructor(
+    host: RuntimeHost,
+    options: ConnectOptions,
+    readonly thread: ThreadFile,
+  ) {
+    this.bridge = new Bridge(host, options, (text) => this.messages.push({ type: "muster_notice", text }));
+    const { setup } = this.bridge;
+    const extension = join(dirname(createRequire(import.meta.url).resolve("muster")), "pi-extension.js");
+    const args = ["--mode", "rpc", ...ISOLATED, "-e", extension, "--no-themes", "--session", thread.path];
+    if (options.model) args.push("--model", options.model);
+    if (setup.guarded)
+      args.push("--tools", [...GUARDED_TOOLS, ...setup.tools.map(({ name }) => name)].join());
+
+    this.child = startChild(piProgram(host), {
+      args,
+      cwd: options.cwd,
+      env: { ...host.env, [SETUP_VARIABLE]: JSON.stringify(setup) },
+      onMessage: (message) => {
+        this.hasAnswered ||= message.type === "response";
+        this.messages.push(message);
+      },
+    });
+    void this.child.exited.then(() => {
+      this.isAlive = false;
+      this.messages.close();
+    });
+  }
+
+  /** Answers a dialog that the extension opened. */
+  async answer({ id, method, title }: JsonObject): Promise<void> {
+    const question = stringOf(title);
+    if (method !== "input" || !question) return;
+    const answer = await this.bridge.answer(JSON.parse(question));
+    this.child.send({ type: "extension_ui_response", id, value: JSON.stringify(answer) });
+  }
+
+  abort(): void {
+    this.child.send({ type: "abort" });
+    void this.bridge.stop();
+    setTimeout(() => this.stop("SIGTERM"), ABORT_MS).unref();
+  }
+
+  /** Never with SIGINT, on which Pi leaves its command running. */
+  async stop(signal?: "SIGTERM"): Promise<void> {
+    await Promise.all([this.bridge.stop(), this.child.stop(signal)]);
+  }
+}
