@@ -5,6 +5,7 @@ import { build } from "esbuild";
 const entryPoints = {
   index: "src/index.ts",
   sandbox: "src/runtimes/access/sandbox-main.ts",
+  "pi-extension": "src/runtimes/pi/extension.ts",
 };
 
 // Files that cannot be bundled, by their place in dist/.
