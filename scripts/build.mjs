@@ -1,5 +1,7 @@
-import { cpSync, rmSync } from "node:fs";
+import { cpSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
+import { writeDeclarations } from "./declarations.mjs";
+import { licenceNotices } from "./licences.mjs";
 
 // Programs and workers that run on their own. Each lands directly in dist/, beside the shared chunks.
 const entryPoints = {
@@ -16,8 +18,9 @@ const copies = {
 };
 
 rmSync("dist", { recursive: true, force: true });
-await build({
+const { metafile } = await build({
   entryPoints,
+  metafile: true,
   outdir: "dist",
   bundle: true,
   splitting: true,
@@ -30,3 +33,5 @@ await build({
   banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
 });
 for (const [to, from] of Object.entries(copies)) cpSync(from, `dist/${to}`, { recursive: true });
+writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licenceNotices(metafile, Object.values(copies)));
+writeDeclarations("dist/types");
