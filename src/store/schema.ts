@@ -37,8 +37,8 @@ export interface SessionsTable extends Owned {
   /** The last turn has started and not ended. */
   open_turn: Flag;
   /** Running sizes, which tell what a fold would come to without reading the history. */
-  user_chars: Generated<number>;
-  history_chars: Generated<number>;
+  word_tokens: Generated<number>;
+  history_tokens: Generated<number>;
   /** Who took the lock last. Only that writer can append. */
   writer: string | null;
   /** Another process is waiting for the lock. */

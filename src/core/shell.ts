@@ -1,0 +1,4 @@
+/** `text` as one word of a command that a person can paste into a POSIX shell. */
+export function shellWord(text: string): string {
+  return /^[\p{L}\p{N}_./:@+,-]+$/u.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
