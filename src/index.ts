@@ -1,1 +1,101 @@
-export { type ErrorCode, MusterError } from "./core/errors.ts";
+import { type HostOptions, loadHost } from "./core/host.ts";
+import type { Caller, Identity } from "./core/identity.ts";
+import type { LedgerQuery, LedgerReport } from "./ledger/types.ts";
+import type { Check, Runtime, RuntimeHost } from "./runtimes/contract.ts";
+import { sessionsApi } from "./session/api.ts";
+import { reportTokens } from "./session/tokens.ts";
+import type { Chat, ChatOptions, Sessions, TurnEvent, TurnOptions } from "./session/types.ts";
+import { openServices } from "./store/services.ts";
+
+export { type ErrorCode, MusterError, messageOf } from "./core/errors.ts";
+export * from "./core/events.ts";
+export { formatTokens, formatUsd, plural } from "./core/format.ts";
+export type { Message } from "./core/messages.ts";
+export { CONTEXT_MODES, type ContextMode, FOLD_PROFILES, type FoldProfile } from "./core/options.ts";
+export { shellWord } from "./core/shell.ts";
+export type { Tool } from "./core/tools.ts";
+export { promptTokens, totalTokens, type Usage } from "./core/usage.ts";
+export * from "./ledger/types.ts";
+export type * from "./runtimes/contract.ts";
+export type * from "./session/types.ts";
+
+export interface MusterOptions extends HostOptions, Identity {
+  /** Runtimes of your own, chosen by name like the built-in ones. */
+  runtimes?: Runtime[];
+}
+
+export interface Muster {
+  readonly caller: Caller;
+  readonly sessions: Sessions;
+  /** Opens a session for several turns. */
+  chat(options?: ChatOptions): Promise<Chat>;
+  /** Opens a session, runs one turn as `Chat.turn` does, and lets the session go. */
+  turn(prompt: string, options?: ChatOptions & TurnOptions): AsyncIterable<TurnEvent>;
+  tokens(query?: LedgerQuery): Promise<LedgerReport>;
+  /** Interrupts any running turn, stops the runtimes and closes the store. */
+  close(): Promise<void>;
+}
+
+export async function openMuster(options: MusterOptions = {}): Promise<Muster> {
+  const services = await openServices(options);
+  const chats = new Set<Chat>();
+
+  async function chat(chatOptions: ChatOptions = {}): Promise<Chat> {
+    const [{ OpenChat }, runtimes] = await Promise.all([
+      import("./session/chat.ts"),
+      loadRuntimes(services, options),
+    ]);
+    const opened = await OpenChat.open(services, runtimes, chatOptions);
+    chats.add(opened);
+    opened.onClosed = () => chats.delete(opened);
+    return opened;
+  }
+
+  return {
+    caller: services.caller,
+    sessions: sessionsApi(services),
+    chat,
+    async *turn(prompt, turnOptions) {
+      const opened = await chat(turnOptions);
+      try {
+        yield* opened.turn(prompt, turnOptions);
+      } finally {
+        await opened.close();
+      }
+    },
+    tokens: (query) => reportTokens(services, query),
+    async close() {
+      await Promise.all([...chats].map((opened) => opened.close()));
+      await services.store.close();
+    },
+  };
+}
+
+export interface RuntimeReport {
+  runtime: string;
+  ready: boolean;
+  /** A new session would run on it. */
+  isDefault: boolean;
+  checks: Check[];
+}
+
+/** Whether each runtime, or `only` one, could run a turn. Needs no store, and calls no model or network. */
+export async function checkRuntimes(
+  options: MusterOptions & { only?: string } = {},
+): Promise<RuntimeReport[]> {
+  const runtimes = await loadRuntimes(await loadHost(options), options);
+  const chosen = options.only === undefined ? runtimes.all : [runtimes.get(options.only)];
+  return Promise.all(
+    chosen.map(async (runtime) => {
+      const checks = await runtime.check();
+      const ready = checks.every((check) => check.status !== "fail");
+      return { runtime: runtime.name, ready, isDefault: runtime.name === runtimes.defaultName(), checks };
+    }),
+  );
+}
+
+/** Most commands start no runtime, and need not load one. */
+async function loadRuntimes({ settings, env, home }: RuntimeHost, options: MusterOptions) {
+  const { Runtimes } = await import("./runtimes/registry.ts");
+  return new Runtimes({ settings, env, home }, options.runtimes);
+}

@@ -1,0 +1,47 @@
+import { MusterError } from "../core/errors.ts";
+import { isOnPath } from "./checks.ts";
+import type { Runtime, RuntimeHost } from "./contract.ts";
+import { piRuntime } from "./pi/index.ts";
+
+const BUILT_IN: ((host: RuntimeHost) => Runtime)[] = [piRuntime];
+
+/** The agent programs, in the order in which one becomes the default. */
+const PROGRAMS = ["codex", "claude", "pi"] as const;
+
+/** The built-in runtimes and the caller's own, which replace any of the same name. */
+export class Runtimes {
+  readonly all: Runtime[];
+
+  constructor(
+    private readonly host: RuntimeHost,
+    custom: Runtime[] = [],
+  ) {
+    const runtimes = [...BUILT_IN.map((make) => make(host)), ...custom];
+    this.all = [...new Map(runtimes.map((runtime) => [runtime.name, runtime])).values()];
+  }
+
+  find(name: string): Runtime | undefined {
+    return this.all.find((runtime) => runtime.name === name);
+  }
+
+  get(name: string): Runtime {
+    const runtime = this.find(name);
+    if (runtime) return runtime;
+    const names = this.all.map((runtime) => runtime.name).join(", ");
+    throw new MusterError("invalid", `There is no runtime "${name}".`, `Choose from: ${names}.`);
+  }
+
+  /** The runtime for a new session: the configured one, or else the first that is installed. */
+  defaultName(model?: string): string {
+    const { settings, env } = this.host;
+    const installed = (name: (typeof PROGRAMS)[number]) =>
+      settings.runtimes[name]?.command !== undefined || isOnPath(name, env);
+    const hasModel = (model ?? settings.runtimes.native?.model) !== undefined;
+    return settings.runtime ?? PROGRAMS.find(installed) ?? (hasModel ? "native" : PROGRAMS[0]);
+  }
+
+  /** Everywhere that conversations are kept, other sessions' among them. */
+  hiddenPaths(): string[] {
+    return [this.host.home, ...this.all.flatMap((runtime) => runtime.transcripts?.locations ?? [])];
+  }
+}

@@ -1,0 +1,14 @@
+import type { Services } from "../store/services.ts";
+import { listSessions } from "./list.ts";
+import { deleteSession, forkSession, renameSession } from "./manage.ts";
+import { sessionEvents, showSession } from "./show.ts";
+import type { Sessions } from "./types.ts";
+
+export const sessionsApi = (services: Services): Sessions => ({
+  list: (filter) => listSessions(services, filter),
+  show: (name, range) => showSession(services, name, range),
+  events: (name, range) => sessionEvents(services, name, range),
+  rename: (from, to) => renameSession(services, from, to),
+  fork: (from, to, options) => forkSession(services, from, to, options),
+  delete: (name, options) => deleteSession(services, name, options),
+});

@@ -1,0 +1,126 @@
+import { Channel } from "../core/channel.ts";
+import { MusterError } from "../core/errors.ts";
+import { shellWord } from "../core/shell.ts";
+import type { Runtimes } from "../runtimes/registry.ts";
+import type { Services } from "../store/services.ts";
+import { isDirectory, placeOf } from "./checkout.ts";
+import { Connections } from "./connections.ts";
+import type { Session } from "./find.ts";
+import { lockSession, type SessionLock } from "./lock.ts";
+import type { SessionLog } from "./log.ts";
+import { createTarget, findTarget } from "./target.ts";
+import { runTurn } from "./turn.ts";
+import { checkTurn } from "./turn-options.ts";
+import { Turn } from "./turn-state.ts";
+import type { Chat, ChatOptions, TurnEvent, TurnOptions } from "./types.ts";
+
+const IDLE_MS = 10 * 60_000;
+const WANTED_POLL_MS = 200;
+
+type Emit = (event: TurnEvent) => void;
+type Signalled = TurnOptions & { signal: AbortSignal };
+
+/** Holds a session's lock for as long as its runtime is warm, since a thread has only one writer. */
+export class OpenChat implements Chat {
+  onClosed: (() => void) | undefined;
+  private readonly connections: Connections;
+  private readonly closing = new AbortController();
+  private lock: SessionLock | undefined;
+  private idleWatch: NodeJS.Timeout | undefined;
+  /** Turns and letting go take place one at a time. */
+  private queue: Promise<unknown> = Promise.resolve();
+
+  private constructor(
+    private readonly services: Services,
+    private readonly runtimes: Runtimes,
+    private readonly options: ChatOptions,
+    private session: Session | undefined,
+  ) {
+    this.connections = new Connections(services, runtimes, options.approve ?? null);
+  }
+
+  static async open(services: Services, runtimes: Runtimes, options: ChatOptions): Promise<OpenChat> {
+    return new OpenChat(services, runtimes, options, await findTarget(services, options));
+  }
+
+  get name(): string | null {
+    return this.session?.name ?? null;
+  }
+
+  async *turn(prompt: string, options: TurnOptions = {}): AsyncGenerator<TurnEvent> {
+    checkTurn(prompt, options, this.runtimes);
+    const events = new Channel<TurnEvent>();
+    const left = new AbortController();
+    const signal = AbortSignal.any([left.signal, this.closing.signal, options.signal ?? left.signal]);
+    const work = () => this.run(prompt.toWellFormed(), { ...options, signal }, (event) => events.push(event));
+    const done = this.enqueue(work);
+    void this.queue.then(() => events.close());
+    try {
+      yield* events;
+    } finally {
+      left.abort();
+      await done;
+    }
+  }
+
+  async close(): Promise<void> {
+    this.closing.abort();
+    await this.enqueue(() => this.letGo());
+    this.onClosed?.();
+  }
+
+  private async run(prompt: string, options: Signalled, emit: Emit): Promise<void> {
+    const { services, connections } = this;
+    if (options.signal.aborted) throw new MusterError("interrupted", "Interrupted. Nothing was sent.");
+    clearInterval(this.idleWatch);
+    try {
+      const log = await this.openLog(prompt, options, emit);
+      emit(await runTurn(new Turn({ services, log, connections, prompt, options, emit })));
+      this.watchWhileIdle();
+    } catch (error) {
+      await this.letGo();
+      throw error;
+    }
+  }
+
+  private async openLog(prompt: string, options: Signalled, emit: Emit): Promise<SessionLog> {
+    const { services, runtimes } = this;
+    const place = this.options.cwd === undefined ? undefined : placeOf(services.cwd, this.options.cwd);
+    this.session ??= await createTarget(services, this.options, {
+      prompt,
+      runtime: runtimes.get(options.runtime ?? runtimes.defaultName(options.model)).name,
+    });
+    const onWait = (text: string) => emit({ type: "notice", text });
+    this.lock ??= await lockSession(services, this.session, { ...options, onWait });
+    const log = await this.lock.log();
+    if (place) await log.update(place);
+    this.session = log.session;
+    if (isDirectory(log.session.cwd)) return log;
+    throw new MusterError(
+      "invalid",
+      `The session's directory, ${log.session.cwd}, is gone.`,
+      `Say where it is now: muster chat -c ${shellWord(log.session.name)} --cwd DIR`,
+    );
+  }
+
+  private watchWhileIdle(): void {
+    const idleAt = Date.now() + IDLE_MS;
+    const check = async () => {
+      if (Date.now() > idleAt || (await this.lock?.isWanted().catch(() => true))) await this.letGo();
+    };
+    this.idleWatch = setInterval(() => this.enqueue(check), WANTED_POLL_MS).unref();
+  }
+
+  private async letGo(): Promise<void> {
+    clearInterval(this.idleWatch);
+    await this.connections.close();
+    await this.lock?.release();
+    this.lock = undefined;
+  }
+
+  private enqueue(work: () => Promise<void>): Promise<void> {
+    const done = this.queue.then(work);
+    this.queue = done.catch(() => {});
+    return done;
+  }
+}

@@ -1,0 +1,67 @@
+import { textTokens } from "../context/tokens.ts";
+import { formatTokens, plural } from "../core/format.ts";
+import type { Message } from "../core/messages.ts";
+import type { Runtime, TurnRequest } from "../runtimes/contract.ts";
+import { modelsOf } from "./find.ts";
+import { loadConversation, missedHistory } from "./history.ts";
+import { foldOptionsFor } from "./thread-cost.ts";
+import { type Range, type Thread, unseen } from "./threads.ts";
+import type { Turn } from "./turn-state.ts";
+
+const WORDS_CUT =
+  "Your own messages alone overflow the model's window, so the oldest of them were folded too.";
+
+/** What a runtime is given before the prompt, or with it. */
+export interface Delivery extends Pick<TurnRequest, "history" | "conversation"> {
+  /** About how many tokens that comes to. */
+  tokens: number;
+  /** What the user should know of it, once the runtime has taken it. */
+  report(): string[];
+}
+
+/** One mechanism serves a lost thread, a change of runtime, a fork and an import: send what it has not seen. */
+export async function prepareDelivery(
+  turn: Turn,
+  runtime: Runtime,
+  thread: Thread | undefined,
+): Promise<Delivery> {
+  const { services, session } = turn;
+  const { db } = services.store;
+  const model = modelsOf(session)[runtime.name] ?? thread?.load?.model ?? null;
+  const options = foldOptionsFor(session, model, services.settings);
+  const promptSeq = turn.events.find((event) => event.type === "prompt")?.seq ?? session.last_seq;
+
+  if (!runtime.can.thread) {
+    const conversation = await loadConversation(db, session, promptSeq - 1, options);
+    let added = turn.events.findIndex((event) => event.seq === promptSeq);
+    return {
+      history: [],
+      tokens: 0,
+      conversation() {
+        for (const event of turn.events.slice(added)) conversation.add(event);
+        added = turn.events.length;
+        return conversation.request(Date.now());
+      },
+      report: () => (conversation.wordsCut ? [WORDS_CUT] : []),
+    };
+  }
+
+  // The prompt goes separately, so that the live request comes last.
+  const seen: Range[] = [...(thread?.seen ?? []), [promptSeq, promptSeq]];
+  const missed = await missedHistory(db, session, unseen(seen, session.last_seq), options);
+  return {
+    history: missed.messages,
+    tokens: missed.tokens + textTokens(turn.prompt),
+    conversation: () => missed.messages,
+    report: () => [...carried(runtime, missed), ...(missed.wordsCut ? [WORDS_CUT] : [])],
+  };
+}
+
+function carried(runtime: Runtime, missed: { messages: Message[]; tokens: number; foldedSteps: number }) {
+  const turns = missed.messages.filter((message) => message.role === "user").length;
+  if (turns === 0) return [];
+  const folded =
+    missed.foldedSteps > 0 ? `${plural(missed.foldedSteps, "older step")} folded` : "nothing folded";
+  const size = `about ${formatTokens(missed.tokens)} tokens, ${folded}`;
+  return [`Carried ${plural(turns, "earlier turn")} to ${runtime.name} (${size}).`];
+}

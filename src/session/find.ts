@@ -1,0 +1,45 @@
+import type { Selectable } from "kysely";
+import { MusterError } from "../core/errors.ts";
+import type { SessionsTable } from "../store/schema.ts";
+import { ownerOf, type Services } from "../store/services.ts";
+import type { Db } from "../store/store.ts";
+import { nameKey, nearNames } from "./names.ts";
+
+export type Session = Selectable<SessionsTable>;
+
+export const rolesOf = (session: Pick<Session, "roles">): string[] => JSON.parse(session.roles);
+
+export const modelsOf = (session: Pick<Session, "models">): Record<string, string> =>
+  JSON.parse(session.models);
+
+/** Every lookup starts here, so that no one else's session can be found, or even suggested. */
+export const ownSessions = ({ caller, store }: Services, db: Db = store.db) =>
+  db.selectFrom("sessions").where((row) => row.and(ownerOf(caller)));
+
+export function sessionNamed(services: Services, name: string, db?: Db): Promise<Session | undefined> {
+  return ownSessions(services, db).selectAll().where("name_key", "=", nameKey(name)).executeTakeFirst();
+}
+
+export async function findSession(services: Services, name: string): Promise<Session> {
+  const session = await sessionNamed(services, name);
+  if (session) return session;
+  const names = (await ownSessions(services).select("name").execute()).map((row) => row.name);
+  const near = nearNames(name, names);
+  const hint = near.length > 0 ? `Did you mean: ${near.join(", ")}?` : "`muster sessions` lists them all.";
+  throw new MusterError("not-found", `No session is named "${name}".`, hint);
+}
+
+export async function lastSessionIn(services: Services, checkout: string): Promise<Session> {
+  const session = await ownSessions(services)
+    .selectAll()
+    .where("checkout", "=", checkout)
+    .orderBy("last_used_at", "desc")
+    .limit(1)
+    .executeTakeFirst();
+  if (session) return session;
+  throw new MusterError(
+    "not-found",
+    `No session has run in ${checkout}.`,
+    "Start one with `muster chat PROMPT`, or find one elsewhere with `muster sessions`.",
+  );
+}

@@ -1,0 +1,99 @@
+import { textTokens } from "../context/tokens.ts";
+import { MusterError } from "../core/errors.ts";
+import type { Recorded, SessionEvent } from "../core/events.ts";
+import { type Account, book } from "../ledger/book.ts";
+import type { Services } from "../store/services.ts";
+import { batches, type Db } from "../store/store.ts";
+import { extendChain } from "./chain.ts";
+import type { Session } from "./find.ts";
+import { storedForms } from "./stored-form.ts";
+
+/** An event to append. `at` is given for one that happened earlier, elsewhere. */
+export type NewEvent = SessionEvent & { at?: number };
+
+export const accountOf = ({ tenant, user_name, id }: Session): Account => ({
+  tenant,
+  user_name,
+  session_id: id,
+});
+
+/** The one way into a session's record: it redacts, chains and books each event in one transaction. */
+export class SessionLog {
+  private readonly storedForm: (event: SessionEvent) => SessionEvent;
+
+  /** `session` must be locked, or new in a transaction that has not committed. It is kept up to date. */
+  constructor(
+    private readonly services: Services,
+    public session: Session,
+  ) {
+    this.storedForm = storedForms(services.redact);
+  }
+
+  /** Commits `events`, with whatever `alongside` writes. They come back numbered, with their real text. */
+  append(events: NewEvent[], alongside?: (tx: Db) => Promise<unknown>): Promise<Recorded[]> {
+    return this.services.store.db.transaction().execute(async (tx) => {
+      const recorded = await this.appendIn(tx, events);
+      await alongside?.(tx);
+      return recorded;
+    });
+  }
+
+  async appendIn(tx: Db, events: NewEvent[]): Promise<Recorded[]> {
+    const { session } = this;
+    const now = Date.now();
+    let turn = session.turns;
+    const recorded = events.map((event, index): Recorded => {
+      if (event.type === "turn.started") turn++;
+      return { ...event, seq: session.last_seq + index + 1, turn, at: event.at ?? now };
+    });
+    const stored = recorded.map((event): Recorded => ({ ...event, ...this.storedForm(event) }));
+    const links = extendChain(session.head, stored);
+    const progress = { ...progressAfter(session, stored), head: links.at(-1)?.hash ?? session.head };
+
+    const { numUpdatedRows } = await tx
+      .updateTable("sessions")
+      .set(progress)
+      .where((row) => row.and({ id: session.id, head: session.head, writer: session.writer }))
+      .executeTakeFirst();
+    if (numUpdatedRows === 0n)
+      throw new MusterError("busy", `Another writer has taken over the session "${session.name}".`);
+    for (const batch of batches(links))
+      await tx
+        .insertInto("events")
+        .values(batch.map((link) => ({ ...link, session_id: session.id })))
+        .execute();
+    await book(tx, accountOf(session), stored);
+    this.session = { ...session, ...progress };
+    return recorded;
+  }
+
+  /** Changes what the session remembers outside its chain, such as its directory or access level. */
+  async update(fields: Partial<Omit<Session, "id">>): Promise<void> {
+    await this.services.store.db
+      .updateTable("sessions")
+      .set(fields)
+      .where("id", "=", this.session.id)
+      .execute();
+    this.session = { ...this.session, ...fields };
+  }
+}
+
+function progressAfter(session: Session, events: Recorded[]) {
+  let { turns, last_seq, open_turn, last_used_at, word_tokens, history_tokens } = session;
+  for (const event of events) {
+    ({ turn: turns, seq: last_seq } = event);
+    last_used_at = Math.max(last_used_at, event.at);
+    if (event.type === "turn.started") open_turn = 1;
+    if (event.type === "turn.ended") open_turn = 0;
+    if (event.type === "prompt") word_tokens += textTokens(event.text);
+    history_tokens += textTokens(wordsOf(event));
+  }
+  return { turns, last_seq, open_turn, last_used_at, word_tokens, history_tokens };
+}
+
+/** What an event adds to the conversation. */
+function wordsOf(event: SessionEvent): string {
+  if (event.type === "tool.call") return event.name + JSON.stringify(event.input);
+  if (event.type === "tool.result") return event.output;
+  return event.type === "prompt" || event.type === "reply" || event.type === "note" ? event.text : "";
+}

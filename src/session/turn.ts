@@ -1,0 +1,77 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Failure, TurnEnded } from "../core/events.ts";
+import type { Runtime } from "../runtimes/contract.ts";
+import { Attempt, type Outcome } from "./attempt.ts";
+import { Budget } from "./budget.ts";
+import { closeKilledTurn } from "./recover.ts";
+import { chooseThread } from "./thread-choice.ts";
+import { rememberedSettings } from "./turn-options.ts";
+import { endingOf, resultOf } from "./turn-result.ts";
+import type { Turn } from "./turn-state.ts";
+import type { TurnResult } from "./types.ts";
+
+/** How long the runtime of a killed writer is given to let go of its thread. */
+const LET_GO_MS = 5000;
+
+/** One turn, from the prompt to its closing event. The caller holds the session's lock. */
+export async function runTurn(turn: Turn): Promise<TurnResult> {
+  const { log, options, connections } = turn;
+  const settings = rememberedSettings(turn.session, options);
+  const runtime = connections.runtimes.get(settings.runtime);
+  const afterKill = await closeKilledTurn(log);
+  const budget = await Budget.open(turn, settings.budget_usd);
+  await log.update(settings);
+  await turn.start(runtime.name);
+
+  const timer = startTimeout(turn);
+  try {
+    let outcome = await runOn(turn, runtime, budget, afterKill ? Date.now() + LET_GO_MS : 0);
+    for (const name of options.fallbacks ?? []) {
+      if (failureOf(outcome)?.kind !== "limit" || name === outcome.runtime || turn.signal.aborted) continue;
+      await turn.notify(`${outcome.runtime} has hit a usage limit. Going on with ${name}.`);
+      outcome = await runOn(turn, connections.runtimes.get(name), budget, 0);
+    }
+    const ended: TurnEnded = endingOf(turn, outcome);
+    await log.append([ended]);
+    return await resultOf(turn, ended);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** Runs the turn on one runtime, and once more on a fresh thread if the stored one turns out to be gone. */
+async function runOn(turn: Turn, runtime: Runtime, budget: Budget, patientUntil: number): Promise<Outcome> {
+  await noteWorkSoFar(turn);
+  turn.thread = null;
+  const choice = await chooseThread(turn, runtime);
+  let outcome = await new Attempt(turn, runtime, choice, budget).run();
+  while (failureOf(outcome)?.kind === "busy" && Date.now() < patientUntil && !turn.signal.aborted) {
+    await sleep(100);
+    outcome = await new Attempt(turn, runtime, choice, budget).run();
+  }
+  const failure = failureOf(outcome);
+  if (failure?.kind !== "gone" || !choice.thread || turn.signal.aborted) return outcome;
+  await noteWorkSoFar(turn);
+  return new Attempt(turn, runtime, { reason: `the earlier one is gone (${failure.message})` }, budget).run();
+}
+
+/** Tells the thread that takes over a turn half-way that the last steps belong to the live request. */
+async function noteWorkSoFar(turn: Turn): Promise<void> {
+  const last = turn.events.findLast(
+    ({ type }) => type === "note" || type === "reply" || type === "tool.call",
+  );
+  if (!last || last.type === "note") return;
+  const text =
+    "The steps just above were taken for the current request before it was cut off. Go on from there.";
+  await turn.record({ type: "note", text });
+}
+
+function startTimeout(turn: Turn): NodeJS.Timeout | undefined {
+  const { timeoutMs } = turn.options;
+  if (timeoutMs === undefined) return undefined;
+  const message = `The turn was stopped after ${timeoutMs / 1000} s.`;
+  return setTimeout(() => turn.stop({ kind: "timeout", message }), timeoutMs);
+}
+
+const failureOf = (outcome: Outcome): Failure | undefined =>
+  outcome.status === "failed" ? outcome.failure : undefined;

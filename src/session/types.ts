@@ -1,0 +1,155 @@
+import type {
+  Access,
+  Approver,
+  Recorded,
+  SessionEvent,
+  TextDelta,
+  TextReset,
+  ThreadState,
+  TurnEnded,
+  TurnError,
+  TurnStarted,
+  TurnStatus,
+  Waste,
+} from "../core/events.ts";
+import type { ContextMode, FoldProfile } from "../core/options.ts";
+import type { Usage } from "../core/usage.ts";
+import type { Outlook, Spending } from "../ledger/types.ts";
+
+/** Which session to open. With neither `session` nor `continue`, a new one is named after its first prompt. */
+export interface ChatOptions {
+  /** Start this session, or continue it if it exists in this checkout. */
+  session?: string;
+  /** Continue this session from anywhere. `true` is the one last used in this checkout. */
+  continue?: string | true;
+  /** The session's directory, or where that has moved to. */
+  cwd?: string;
+  /** Answers requests for approval. Without it, they are denied. */
+  approve?: Approver;
+}
+
+/** `runtime`, `model`, `access`, `fold`, `budgetUsd` and a `context` other than `fresh` are remembered. */
+export interface TurnOptions {
+  runtime?: string;
+  model?: string;
+  access?: Access;
+  context?: ContextMode;
+  fold?: FoldProfile;
+  /** The session's spending limit. `null` lifts it. */
+  budgetUsd?: number | null;
+  /** Where the turn goes on, in order, when a usage limit stops it. */
+  fallbacks?: string[];
+  timeoutMs?: number;
+  /** `false` fails with `busy` when another writer has the session. Default: wait. */
+  wait?: boolean;
+  signal?: AbortSignal;
+}
+
+/** The last event of every turn. */
+export interface TurnResult extends TurnEnded {
+  session: string;
+  turn: number;
+  /** The last reply. */
+  text: string;
+  /** `null` for a runtime that keeps no thread. */
+  thread: ThreadState | null;
+  usage: Usage;
+  /** `null`, never 0, for a model with no price. */
+  costUsd: number | null;
+}
+
+export type TurnEvent =
+  | (TurnStarted & { session: string; turn: number })
+  | Exclude<SessionEvent, TurnStarted | TurnEnded>
+  | TextDelta
+  | TextReset
+  | TurnResult;
+
+/** An open session. Its runtime stays warm between turns, until it is idle, wanted elsewhere or closed. */
+export interface Chat {
+  /** `null` until a new session's first turn creates it. */
+  readonly name: string | null;
+  /**
+   * Runs a turn. The stream throws a `MusterError` if the turn cannot start or cannot be recorded.
+   * Otherwise it ends with one `turn.ended`. Leaving it early interrupts the turn.
+   */
+  turn(prompt: string, options?: TurnOptions): AsyncIterable<TurnEvent>;
+  close(): Promise<void>;
+}
+
+export interface SessionSummary extends Spending {
+  name: string;
+  runtime: string;
+  /** The model chosen for that runtime. `null` leaves it to the runtime. */
+  model: string | null;
+  access: Access;
+  cwd: string;
+  turns: number;
+  /** ISO 8601. */
+  createdAt: string;
+  lastUsedAt: string;
+}
+
+export interface TurnSummary {
+  turn: number;
+  status: TurnStatus | "running";
+  /** ISO 8601. */
+  at: string;
+  origin?: TurnStarted["origin"];
+  runtime: string;
+  model: string | null;
+  prompt: string;
+  text: string;
+  toolCalls: number;
+  /** The ids of the memories that were recalled. */
+  recalled: string[];
+  usage: Usage;
+  costUsd: number | null;
+  /** The size of the turn's last request, or `null` if it made none. */
+  contextTokens: number | null;
+  waste: Waste | null;
+  error?: TurnError;
+}
+
+export interface ThreadSummary {
+  runtime: string;
+  id: string;
+}
+
+export interface SessionDetail extends Omit<SessionSummary, "turns"> {
+  roles: string[];
+  context: ContextMode;
+  fold: FoldProfile;
+  budgetUsd: number | null;
+  turnCount: number;
+  /** The threads that this machine would resume. */
+  threads: ThreadSummary[];
+  /** What resuming the current runtime's thread would cost, where there is one. */
+  outlook: Outlook | null;
+  turns: TurnSummary[];
+}
+
+/** A page of a session's turns, counted back from `last`. Default: the latest ten. */
+export interface TurnRange {
+  last?: number;
+  count?: number;
+}
+
+export interface SessionFilter {
+  /** Only the sessions of this checkout. */
+  here?: boolean;
+  limit?: number;
+}
+
+export interface Sessions {
+  /** Newest use first. */
+  list(filter?: SessionFilter): Promise<SessionSummary[]>;
+  show(name: string, range?: TurnRange): Promise<SessionDetail>;
+  /** The record itself, for a page of turns. `after` leaves out the events up to that `seq`. */
+  events(name: string, range?: TurnRange & { after?: number }): Promise<Recorded[]>;
+  rename(from: string, to: string): Promise<void>;
+  /** Copies the turns up to `turn` into a new session with the same lanes. The spend is not copied. */
+  fork(from: string, to: string, options?: { turn?: number }): Promise<void>;
+  /** Erases a session. It waits for a running turn, unless `wait` is `false`. */
+  delete(name: string, options?: { wait?: boolean }): Promise<void>;
+}
