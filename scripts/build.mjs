@@ -5,6 +5,7 @@ import { licenceNotices } from "./licences.mjs";
 
 // Programs and workers that run on their own. Each lands directly in dist/, beside the shared chunks.
 const entryPoints = {
+  muster: "src/cli/main.ts",
   index: "src/index.ts",
   sandbox: "src/runtimes/access/sandbox-main.ts",
   "pi-extension": "src/runtimes/pi/extension.ts",
@@ -12,7 +13,7 @@ const entryPoints = {
 
 // Files that cannot be bundled, by their place in dist/.
 const copies = {
-  "vendor/sqlite": "node_modules/@photostructure/sqlite/prebuilds",
+  "vendor/sqlite/prebuilds": "node_modules/@photostructure/sqlite/prebuilds",
   "vendor/seccomp/x64": "node_modules/@anthropic-ai/sandbox-runtime/vendor/seccomp/x64",
   "vendor/seccomp/arm64": "node_modules/@anthropic-ai/sandbox-runtime/vendor/seccomp/arm64",
 };
@@ -28,6 +29,7 @@ const { metafile } = await build({
   platform: "node",
   target: "node20.19",
   minify: true,
+  alias: { "@photostructure/sqlite": "./scripts/sqlite-addon.mjs" },
   logLevel: "warning",
   // Bundled CommonJS packages still call `require` for Node's own modules.
   banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },

@@ -1,0 +1,31 @@
+import { type ErrorCode, MusterError, messageOf, type TurnResult } from "../index.ts";
+import { plain, stderr } from "./output.ts";
+
+export const EXIT_CODES: Record<ErrorCode, number> = {
+  failed: 1,
+  invalid: 2,
+  busy: 3,
+  "not-found": 4,
+  refused: 5,
+  unavailable: 6,
+  interrupted: 130,
+};
+
+/** Names the cause and the next step, with no stack trace, and sets the exit code. */
+export function reportError(error: unknown): void {
+  const known = error instanceof MusterError ? error : new MusterError("failed", messageOf(error));
+  stderr.line(`${stderr.style("red", "error:")} ${plain(known.message)}`);
+  if (known.hint) stderr.line(plain(known.hint));
+  process.exitCode = EXIT_CODES[known.code];
+}
+
+/** A turn that did not complete, as the error that the command ends with. */
+export function errorOf({ status, error }: TurnResult): MusterError | undefined {
+  if (status === "completed") return undefined;
+  const { kind, message, hint } = error ?? {
+    message: "The turn was interrupted. Its steps so far are saved.",
+  };
+  if (kind === "budget") return new MusterError("refused", message, hint);
+  if (kind === "auth" || kind === "unavailable") return new MusterError("unavailable", message, hint);
+  return new MusterError(status, message, hint);
+}

@@ -1,0 +1,50 @@
+import { Command } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { collect } from "./collect.ts";
+
+type Load = () => Promise<{ define(command: Command): void }>;
+
+/** Only the command that is run gets loaded, which keeps `--help` as quick as Node itself. */
+const COMMANDS: [name: string, summary: string, load: Load][] = [
+  ["chat", "run a turn, or chat on a terminal", () => import("./commands/chat.ts")],
+  ["sessions", "list, show, rename, fork and delete sessions", () => import("./commands/sessions.ts")],
+  ["tokens", "show tokens and cost", () => import("./commands/tokens.ts")],
+  ["runtime", "list the runtimes and check that they work", () => import("./commands/runtime.ts")],
+];
+
+function rootCommand(): Command {
+  return new Command("muster")
+    .description(`${manifest.description}.`)
+    .option("--json", "print JSON")
+    .option("--tenant <tenant>", "act in this tenant")
+    .option("--user <user>", "act as this user")
+    .option("--role <role>", "hold this role (repeatable)", collect)
+    .configureHelp({ showGlobalOptions: true })
+    .exitOverride((error) => process.exit(error.exitCode === 0 ? 0 : 2));
+}
+
+/** The program, with the commands that `wanted` picks defined in full. */
+export async function buildProgram(wanted: (name: string) => boolean = () => true): Promise<Command> {
+  const program = rootCommand().version(manifest.version);
+  for (const [name, summary, load] of COMMANDS) {
+    const command = program.command(name).summary(summary);
+    if (wanted(name)) (await load()).define(command);
+  }
+  return program;
+}
+
+export async function run(typed: string[]): Promise<void> {
+  const args = withTextAsOperand(typed);
+  const { operands, unknown } = rootCommand().parseOptions(args);
+  const isBare = operands.length === 0 && !["-h", "--help", "-V", "--version"].includes(unknown[0] ?? "");
+  const name = isBare ? "chat" : operands[operands[0] === "help" ? 1 : 0];
+  const program = await buildProgram((candidate) => candidate === name);
+  await program.parseAsync(isBare ? ["chat", ...args] : args, { from: "user" });
+}
+
+/** No option's name holds a space, so "- fix the list" is text, and needs no `--` before it. */
+function withTextAsOperand(args: string[]): string[] {
+  const isText = (arg: string) => /^-[^=]*\s/.test(arg);
+  if (args.includes("--") || !args.some(isText)) return args;
+  return [...args.filter((arg) => !isText(arg)), "--", ...args.filter(isText)];
+}

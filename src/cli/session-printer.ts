@@ -1,0 +1,40 @@
+import { formatUsd, plural, type SessionDetail, shellWord, type TurnSummary } from "../index.ts";
+import { ago, plain, stdout } from "./output.ts";
+import { costText } from "./spending.ts";
+
+const indented = (prefix: string, text: string) =>
+  prefix + plain(text).trim().replaceAll("\n", `\n${prefix}`);
+
+export function printSession(session: SessionDetail): void {
+  const { name, runtime, model, access, cwd, turnCount, turns } = session;
+  const facts = [
+    model ? `${runtime} ${model}` : runtime,
+    access,
+    plural(turnCount, "turn"),
+    costText(session),
+  ];
+  stdout.line(`${stdout.style("bold", plain(name))} · ${plain(facts.join(" · "))}`);
+  stdout.line(plain(cwd));
+  if (turns.length < turnCount)
+    stdout.line(
+      stdout.style("dim", `\n${plural(turnCount - turns.length, "earlier turn")}: --all shows them.`),
+    );
+  for (const turn of turns) printTurn(turn);
+  stdout.line(stdout.style("dim", `\nContinue with: muster chat -c ${plain(shellWord(name))}`));
+}
+
+function printTurn(turn: TurnSummary): void {
+  const steps = turn.toolCalls > 0 ? [plural(turn.toolCalls, "step")] : [];
+  const facts = [
+    `Turn ${turn.turn}`,
+    ago(turn.at),
+    turn.runtime,
+    turn.status,
+    ...steps,
+    formatUsd(turn.costUsd),
+  ];
+  stdout.line(`\n${stdout.style("dim", plain(facts.join(" · ")))}`);
+  stdout.line(stdout.style("bold", indented("> ", turn.prompt)));
+  if (turn.text) stdout.line(indented("  ", turn.text));
+  if (turn.error) stdout.line(stdout.style("red", indented("  ", turn.error.message)));
+}

@@ -1,0 +1,59 @@
+import {
+  formatTokens,
+  formatUsd,
+  promptTokens,
+  type ToolCall,
+  type TurnEvent,
+  type TurnResult,
+} from "../index.ts";
+import { notice, oneLine, plain, stderr, stdout } from "./output.ts";
+import { wasteText } from "./spending.ts";
+
+/** A tool call in a few words: its name, and the input that says most about it. */
+export function describeCall({ name, input }: ToolCall): string {
+  const telling = ["cmd", "command", "file_path", "path", "pattern", "query"].map((key) => input[key]);
+  const subject = [...telling, ...Object.values(input)].find((value) => typeof value === "string");
+  return `${name.replace(/^mcp__(?:muster__)?/, "")} ${subject ?? ""}`;
+}
+
+/** Prints a turn for people: replies on stdout as they stream, and everything else on stderr. */
+export function turnPrinter(): (event: TurnEvent) => void {
+  let streamed = false;
+  const endLine = () => {
+    if (streamed) stdout.line();
+    streamed = false;
+  };
+  return (event) => {
+    switch (event.type) {
+      case "text.delta":
+        // A retry takes text back, which a pipe cannot do, so a pipe gets finished replies only.
+        if (!stdout.isTerminal) return;
+        streamed = true;
+        return stdout.write(plain(event.text));
+      case "reply":
+        return streamed ? endLine() : stdout.line(plain(event.text));
+      case "text.reset":
+        return endLine();
+      case "tool.call":
+        endLine();
+        return notice(`› ${oneLine(describeCall(event), stderr.columns - 2)}`);
+      case "tool.result":
+        return event.denied && stderr.line(stderr.style("yellow", `denied: ${oneLine(event.output, 300)}`));
+      case "notice":
+        endLine();
+        return notice(event.text);
+      case "turn.ended":
+        endLine();
+        return printSummary(event);
+      default:
+        return undefined;
+    }
+  };
+}
+
+function printSummary({ session, turn, runtime, model, usage, costUsd, waste }: TurnResult): void {
+  const tokens = `${formatTokens(promptTokens(usage))} in, ${formatTokens(usage.output)} out`;
+  const spent = promptTokens(usage) > 0 ? [tokens, formatUsd(costUsd)] : [];
+  notice([session, `turn ${turn}`, model ? `${runtime} ${model}` : runtime, ...spent].join(" · "));
+  if (waste) notice(wasteText(waste));
+}
