@@ -2,7 +2,7 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
+    dir: "test",
     // Most tests start real agent programs, which are slow on a busy machine.
     maxWorkers: 2,
     testTimeout: 120_000,

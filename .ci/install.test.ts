@@ -1,0 +1,36 @@
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { PROJECT } from "../test/support/paths.ts";
+import { createWorld, run, say } from "../test/support/world.ts";
+
+const npm = (cwd: string, ...args: string[]) => execFileSync("npm", args, { cwd, encoding: "utf8" });
+
+function tarball(folder: string) {
+  const output = npm(PROJECT, "pack", "--silent", "--pack-destination", folder);
+  return join(folder, output.trim().split("\n").at(-1));
+}
+
+test.each([
+  ["a tarball", tarball],
+  ["a git URL", () => `git+file://${PROJECT}`],
+])("installed from %s, Muster runs turns", { timeout: 600_000 }, async (_, source) => {
+  const world = await createWorld();
+  const prefix = world.dir("prefix");
+  npm(world.root, "install", "--global", "--prefix", prefix, source(world.root));
+  const muster = (...args: string[]) =>
+    world.spawn(process.execPath, [join(prefix, "bin/muster"), ...args]).done;
+
+  world.model.script(say("Noted."));
+  const first = await muster("chat", "--json", "--session", "work", "Remember the number 42");
+  expect(first.ended).toMatchObject({ status: "completed", runtime: "codex", text: "Noted." });
+
+  // These two load files of their own from the package.
+  for (const runtime of ["native", "pi"]) {
+    world.model.script(run(`touch ${runtime}.txt`));
+    const next = await muster("chat", "--json", "--continue", "work", "--runtime", runtime, "Make a file");
+    expect(next.ended).toMatchObject({ status: "completed", runtime });
+    expect(world.model.last.text).toContain("Remember the number 42");
+    expect(world.exists(`${runtime}.txt`)).toBe(true);
+  }
+});
