@@ -1,0 +1,72 @@
+import type { ApprovalRequest } from "../../core/events.ts";
+import type { Policy } from "../access/policy.ts";
+import { isOnPath } from "../checks.ts";
+import type { RuntimeHost } from "../contract.ts";
+import { type JsonObject, objectOf, stringOf } from "../json.ts";
+
+export const NO_SANDBOX =
+  "Claude Code has no sandbox here, so each command needs approval, and is denied when no one can answer.";
+export const INSTALL_SANDBOX =
+  "Install bubblewrap and socat (`apt install bubblewrap socat`), and allow user namespaces.";
+
+export const hasSandbox = ({ env }: RuntimeHost): boolean =>
+  process.platform === "darwin" || (isOnPath("bwrap", env) && isOnPath("socat", env));
+
+/** A rule's path is a `.gitignore` pattern in parentheses, and is absolute when it starts with two slashes. */
+const pathRule = (tool: string, path: string) =>
+  `${tool}(/${path.replace(/[\\*?[\]]/g, "\\$&").replace(/[\\()]/g, "\\$&")})`;
+
+/**
+ * The settings that hold Claude Code to an access level. Whatever they do not allow comes to Muster as a
+ * question, so `full` needs no bypass mode, which root may not use. Every grant is in here and none in a flag:
+ * should Claude Code reject the settings, it is left with less access, never more.
+ */
+export function accessSettings(
+  { access, cwd, writable, hidden }: Policy,
+  sandboxed: boolean,
+  deny: string[],
+): JsonObject {
+  const allow = ["Read", "Grep", "Glob", "mcp__muster"];
+  if (access === "full") return { permissions: { allow, deny } };
+
+  const writes = access === "workspace-write";
+  return {
+    permissions: {
+      allow: sandboxed ? [...allow, "Bash"] : allow,
+      // Without this, commands that Claude Code deems harmless would run unconfined and unasked.
+      ask: sandboxed ? [] : ["Bash"],
+      // `/proc` would show the file tools Muster's environment. Commands get one of their own.
+      deny: [
+        ...deny,
+        pathRule("Read", "/proc"),
+        ...hidden.flatMap((path) => [pathRule("Read", path), pathRule("Edit", path)]),
+      ],
+      ...(writes && { defaultMode: "acceptEdits", additionalDirectories: writable }),
+    },
+    sandbox: {
+      enabled: sandboxed,
+      failIfUnavailable: sandboxed,
+      // A command that asks to leave the sandbox needs approval, in spite of the rule that allows Bash.
+      allowUnsandboxedCommands: true,
+      filesystem: { denyRead: hidden, denyWrite: writes ? [] : [cwd] },
+    },
+  };
+}
+
+/** Claude Code asks about a command that names a path out of bounds, though the sandbox would stop just that. */
+export const sandboxWillDecide = ({ tool_name, input, blocked_path }: JsonObject): boolean =>
+  tool_name === "Bash" && blocked_path !== undefined && !objectOf(input).dangerouslyDisableSandbox;
+
+/** A `can_use_tool` request, as a question for a person. */
+export function approvalRequest(request: JsonObject): ApprovalRequest {
+  const input = objectOf(request.input);
+  const subject = input.command ?? input.file_path ?? input.notebook_path ?? input.url ?? input.host;
+  const reason = input.dangerouslyDisableSandbox
+    ? "It would run outside the sandbox."
+    : stringOf(request.decision_reason);
+  return {
+    tool: stringOf(request.display_name) ?? stringOf(request.tool_name) ?? "tool",
+    action: stringOf(subject) ?? JSON.stringify(input),
+    ...(reason && { reason }),
+  };
+}

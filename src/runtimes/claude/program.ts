@@ -1,0 +1,21 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import type { Program } from "../child.ts";
+import type { RuntimeHost } from "../contract.ts";
+
+/** The release that the adapter is tested against. */
+export const MINIMUM_VERSION = "2.1.358";
+
+export const SIGN_IN = "Run `claude auth login`, or set ANTHROPIC_API_KEY.";
+
+export const claudeProgram = ({ settings }: RuntimeHost): Program => ({
+  title: "Claude Code",
+  command: settings.runtimes.claude?.command ?? "claude",
+  install: "Install or update it with `npm install -g @anthropic-ai/claude-code`.",
+});
+
+export const userHome = ({ env }: RuntimeHost): string => env.HOME || homedir();
+
+/** Where Claude Code keeps the user's settings and transcripts. */
+export const configDir = (host: RuntimeHost): string =>
+  resolve(host.env.CLAUDE_CONFIG_DIR || join(userHome(host), ".claude"));
