@@ -56,7 +56,8 @@ export async function respond(exchange: Exchange, answer: Answer, cached: Set<st
     else await (typeof part === "function" ? part() : part);
   }
   if (response.destroyed) return;
-  if (fault === "cut") response.write("\n", () => response.destroy());
+  // Some clients drop what they have not yet read when the connection goes, the opening counts with it.
+  if (fault === "cut") response.write("\n", () => setTimeout(() => response.destroy(), 200));
   else if (fault === "garbled") response.end('event: message_delta\ndata: {"type":"mess\n\n');
   else {
     request.charge = completion.charge;
