@@ -54,8 +54,10 @@ export function accessSettings(
 }
 
 /** Claude Code asks about a command that names a path out of bounds, though the sandbox would stop just that. */
-export const sandboxWillDecide = ({ tool_name, input, blocked_path }: JsonObject): boolean =>
-  tool_name === "Bash" && blocked_path !== undefined && !objectOf(input).dangerouslyDisableSandbox;
+export const sandboxWillDecide = ({ tool_name, input, decision_reason_type: why }: JsonObject): boolean =>
+  tool_name === "Bash" &&
+  (why === "safetyCheck" || why === "subcommandResults") &&
+  !objectOf(input).dangerouslyDisableSandbox;
 
 /** A `can_use_tool` request, as a question for a person. */
 export function approvalRequest(request: JsonObject): ApprovalRequest {

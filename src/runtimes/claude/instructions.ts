@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import type { RuntimeHost } from "../contract.ts";
 import { isWithin, realPath } from "../access/policy.ts";
+import type { RuntimeHost } from "../contract.ts";
 import { filesBelow, textOf, upFrom } from "./files.ts";
 import { configDir, userHome } from "./program.ts";
 

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { accessPolicy, realPath } from "../access/policy.ts";
 import type { ConnectOptions, RuntimeHost } from "../contract.ts";
 import type { Launch } from "../process-tree.ts";
 import { accessSettings, hasSandbox } from "./access.ts";
-import { accessPolicy, realPath } from "../access/policy.ts";
 import { upFrom } from "./files.ts";
 import { readInstructions } from "./instructions.ts";
 import { userHome } from "./program.ts";

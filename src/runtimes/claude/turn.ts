@@ -8,7 +8,7 @@ import { Meter } from "./meter.ts";
 import { gone, keyRefused, type Omens } from "./outcome.ts";
 
 /** How a command reads when the sandbox stopped it. Claude Code itself takes that for an ordinary error. */
-const STOPPED_BY_SANDBOX = /read-only file system|operation not permitted/i;
+const STOPPED_BY_SANDBOX = /(?:: |\] )(?:read-only file system|operation not permitted)\b/i;
 const BROKEN_SANDBOX = /^bwrap: /m;
 
 /** Translates one turn of Claude Code's output, up to its result. */
@@ -116,7 +116,7 @@ export class Turn {
     for (const result of toolResults(objectOf(line.message))) {
       if (this.thread.sandboxed && result.isError && BROKEN_SANDBOX.test(result.output))
         this.notice(`${NO_SANDBOX} ${INSTALL_SANDBOX}`);
-      this.events.push(this.wasDenied(result, line) ? { ...result, isError: true, denied: true } : result);
+      this.events.push(this.wasDenied(result, line) ? { ...result, denied: true } : result);
     }
   }
 
@@ -131,6 +131,7 @@ export class Turn {
     const meta = objectsOf(line.tool_result_meta).find((each) => each.id === id) ?? {};
     if (this.denied.has(id) || objectOf(meta.permission_decision).decision === "reject") return true;
     if (objectOf(meta.remedy).kind === "sandbox_violation") return true;
-    return this.thread.sandboxed && isError && STOPPED_BY_SANDBOX.test(output);
+    const ranCommand = isError || "stdout" in objectOf(line.tool_use_result);
+    return this.thread.sandboxed && ranCommand && STOPPED_BY_SANDBOX.test(output);
   }
 }
