@@ -10,6 +10,7 @@ const COMMANDS: [name: string, summary: string, load: Load][] = [
   ["sessions", "list, show, rename, fork and delete sessions", () => import("./commands/sessions.ts")],
   ["tokens", "show tokens and cost", () => import("./commands/tokens.ts")],
   ["runtime", "list the runtimes and check that they work", () => import("./commands/runtime.ts")],
+  ["demo", "see Muster work, with no key and no agent", () => import("./commands/demo.ts")],
 ];
 
 function rootCommand(): Command {
