@@ -65,7 +65,7 @@ const settingsFile = table({
   runtimes: table({
     codex: table({ command: text, transport: z.enum(["app-server", "exec"]) }),
     claude: table({ command: text }),
-    pi: table({ command: text }),
+    pi: table({ command: text, extensions: z.array(text) }),
     native,
   }),
   providers: z.record(text, provider),

@@ -20,7 +20,8 @@ export interface Settings {
   runtimes: {
     codex?: RuntimeSettings & { transport?: "app-server" | "exec" };
     claude?: RuntimeSettings;
-    pi?: RuntimeSettings;
+    /** `extensions` are paths of Pi extensions to load, such as one that adds a model provider. */
+    pi?: RuntimeSettings & { extensions?: string[] };
     native?: { model?: string; maxSteps?: number };
   };
   providers: Record<string, ProviderSettings>;

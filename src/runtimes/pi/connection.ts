@@ -11,6 +11,8 @@ import type {
   RuntimeHost,
   TurnRequest,
 } from "../contract.ts";
+import { stringOf } from "../json.ts";
+import { piSettings } from "./folders.ts";
 import { PiProcess } from "./process.ts";
 import { MINIMUM_VERSION, piProgram } from "./program.ts";
 import { createThread, reopenThread } from "./thread-file.ts";
@@ -36,7 +38,12 @@ export class PiConnection implements Connection {
       yield { type: "ended", status: "failed", failure: pi };
       return;
     }
-    const turn = new LiveTurn(pi, request);
+    const settings = this.resume || this.options.model ? {} : piSettings(this.host);
+    const turn = new LiveTurn(
+      pi,
+      request,
+      settings.defaultModel ? stringOf(settings.defaultProvider) : undefined,
+    );
     let ended: Ended | undefined;
     try {
       ended = (yield* turn.events()) ?? {

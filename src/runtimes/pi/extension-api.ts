@@ -10,12 +10,14 @@ export interface ExtensionApi {
 }
 
 export interface ExtensionContext {
-  ui: { input(title: string): Promise<string | undefined> };
+  ui: { input(title: string, placeholder: string): Promise<string | undefined> };
   sessionManager: { appendMessage(message: object): void };
 }
 
 interface Events {
-  before_agent_start: { systemPromptOptions: { sections: Record<string, string> } };
+  before_agent_start: {
+    systemPromptOptions: { sections: Record<string, string>; contextFiles: { path: string }[] };
+  };
   cache_warming_decision: unknown;
   message_end: { message: { role: string } };
   tool_call: { toolCallId: string; toolName: string; input: Record<string, unknown> };

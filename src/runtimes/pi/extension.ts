@@ -2,7 +2,7 @@
 import type { Message } from "../../core/messages.ts";
 import type { ExtensionApi, ExtensionContext } from "./extension-api.ts";
 import type { Answer, Question, Setup, Turn } from "./protocol.ts";
-import { ORIGIN, SETUP_VARIABLE, TURN_COMMAND } from "./protocol.ts";
+import { DIALOG_TITLE, ORIGIN, SETUP_VARIABLE, TURN_COMMAND } from "./protocol.ts";
 
 const NO_TOKENS = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 
@@ -23,10 +23,11 @@ export default function muster(pi: ExtensionApi): void {
   });
 
   // By now Pi has checked its sign-in, so the history enters the thread only if the prompt does.
-  pi.on("before_agent_start", ({ systemPromptOptions }, { sessionManager }) => {
-    if (instructions) systemPromptOptions.sections.muster = instructions;
+  pi.on("before_agent_start", async ({ systemPromptOptions: system }, context) => {
+    if (instructions) system.sections.muster = instructions;
+    if (guarded) system.contextFiles = await readable(system.contextFiles, context);
     for (const message of toPiMessages(unseen.splice(0)))
-      sessionManager.appendMessage({ ...message, timestamp: Date.now(), [ORIGIN]: "history" });
+      context.sessionManager.appendMessage({ ...message, timestamp: Date.now(), [ORIGIN]: "history" });
   });
   pi.on("message_end", ({ message }) =>
     message.role === "user" ? { message: { ...message, [ORIGIN]: "prompt" } } : undefined,
@@ -61,8 +62,16 @@ export default function muster(pi: ExtensionApi): void {
 
 /** In RPC mode, a dialog is a request on Pi's output that waits for a response on its input. */
 async function ask({ ui }: ExtensionContext, question: Question): Promise<Answer> {
-  const answer = await ui.input(JSON.stringify(question));
+  const answer = await ui.input(DIALOG_TITLE, JSON.stringify(question));
   return answer ? JSON.parse(answer) : { text: "Muster gave no answer.", isError: true };
+}
+
+/** An AGENTS.md can be a link to a hidden file. */
+async function readable(files: { path: string }[], context: ExtensionContext): Promise<{ path: string }[]> {
+  const answers = await Promise.all(
+    files.map(({ path }) => ask(context, { action: "guard", callId: "", tool: "read", input: { path } })),
+  );
+  return files.filter((_, index) => answers[index]?.isError === false);
 }
 
 function toPiMessages(history: Message[]): object[] {

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import { codeOf } from "../../core/errors.ts";
 import type { RuntimeHost } from "../contract.ts";
-import { parseObject, stringOf } from "../json.ts";
+import { type JsonObject, parseObject, stringOf } from "../json.ts";
 
 const THREAD_NAME = /^(?:\d{4}-[\dT-]+Z_)?(.+)\.jsonl$/;
 const THREAD_ID = /^\w[\w.-]*$/;
@@ -19,11 +19,15 @@ export const ownFolder = ({ home }: RuntimeHost): string => join(home, "runtimes
 
 export const ownPath = (host: RuntimeHost, id: string): string => join(ownFolder(host), `${id}.jsonl`);
 
+/** The user's own settings for Pi. */
+export function piSettings(host: RuntimeHost): JsonObject {
+  const path = join(agentFolder(host), "settings.json");
+  return (existsSync(path) && parseObject(readFileSync(path, "utf8").trim())) || {};
+}
+
 /** Every folder that may hold threads, Muster's first. A relative `sessionDir` differs by project. */
 export function threadFolders(host: RuntimeHost): string[] {
-  const settingsPath = join(agentFolder(host), "settings.json");
-  const settings = existsSync(settingsPath) ? parseObject(readFileSync(settingsPath, "utf8").trim()) : null;
-  const chosen = [host.env.PI_CODING_AGENT_SESSION_DIR, stringOf(settings?.sessionDir)]
+  const chosen = [host.env.PI_CODING_AGENT_SESSION_DIR, stringOf(piSettings(host).sessionDir)]
     .map((folder) => expandHome(host, folder ?? ""))
     .filter(isAbsolute);
   return [...new Set([ownFolder(host), ...chosen, join(agentFolder(host), "sessions")])];

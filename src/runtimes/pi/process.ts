@@ -3,10 +3,10 @@ import { dirname, join } from "node:path";
 import { Channel } from "../../core/channel.ts";
 import { type Child, startChild } from "../child.ts";
 import type { ConnectOptions, RuntimeHost } from "../contract.ts";
-import { type JsonObject, stringOf } from "../json.ts";
+import type { JsonObject } from "../json.ts";
 import { Bridge, GUARDED_TOOLS } from "./bridge.ts";
-import { ISOLATED, piProgram } from "./program.ts";
-import { SETUP_VARIABLE } from "./protocol.ts";
+import { isolation, piProgram } from "./program.ts";
+import { DIALOG_TITLE, SETUP_VARIABLE } from "./protocol.ts";
 import type { ThreadFile } from "./thread-file.ts";
 
 /** How long Pi gets to wind up an aborted run and report what it had spent. */
@@ -30,7 +30,16 @@ export class PiProcess {
     this.bridge = new Bridge(host, options, (text) => this.messages.push({ type: "muster_notice", text }));
     const { setup } = this.bridge;
     const extension = join(dirname(createRequire(import.meta.url).resolve("muster")), "pi-extension.js");
-    const args = ["--mode", "rpc", ...ISOLATED, "-e", extension, "--no-themes", "--session", thread.path];
+    const args = [
+      "--mode",
+      "rpc",
+      ...isolation(host),
+      "-e",
+      extension,
+      "--no-themes",
+      "--session",
+      thread.path,
+    ];
     if (options.model) args.push("--model", options.model);
     if (setup.guarded)
       args.push("--tools", [...GUARDED_TOOLS, ...setup.tools.map(({ name }) => name)].join());
@@ -50,12 +59,11 @@ export class PiProcess {
     });
   }
 
-  /** Answers a dialog that the extension opened. */
-  async answer({ id, method, title }: JsonObject): Promise<void> {
-    const question = stringOf(title);
-    if (method !== "input" || !question) return;
-    const answer = await this.bridge.answer(JSON.parse(question));
-    this.child.send({ type: "extension_ui_response", id, value: JSON.stringify(answer) });
+  /** Answers a dialog of Muster's extension, and dismisses any other. */
+  async answer({ id, title, placeholder }: JsonObject): Promise<void> {
+    const answer = title === DIALOG_TITLE && (await this.bridge.answer(JSON.parse(String(placeholder))));
+    const response = answer ? { value: JSON.stringify(answer) } : { cancelled: true };
+    this.child.send({ type: "extension_ui_response", id, ...response });
   }
 
   abort(): void {

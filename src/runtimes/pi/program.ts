@@ -1,16 +1,27 @@
+import { resolve } from "node:path";
 import { checkSandbox } from "../access/sandbox.ts";
 import { checkProgram, runCommand } from "../checks.ts";
 import type { Program } from "../child.ts";
 import type { Check, RuntimeHost } from "../contract.ts";
+import { expandHome } from "./folders.ts";
 
 export const MINIMUM_VERSION = "1.8.0";
-export const SIGN_IN = 'Run "pi auth login PROVIDER", or set the provider\'s API key in the environment.';
+export const SIGN_IN =
+  'Run "pi auth login PROVIDER", or set its API key in the environment. If an extension adds the provider, ' +
+  "list it in runtimes.pi.extensions in config.toml.";
 
 /**
- * Only Pi's own code runs. Nothing of the project's `.pi` folder is loaded, even where Pi trusts it: an agent
- * may have written it. The one built-in extension that stays is a model provider.
+ * Nothing of the project's `.pi` folder is loaded, even where Pi trusts it: an agent may have written it.
+ * Extensions run outside the sandbox, so only those in Muster's settings load, and Pi's llama.cpp provider.
  */
-export const ISOLATED = ["--offline", "--no-approve", "--no-extensions", "-e", "builtin:llama.cpp"];
+export function isolation(host: RuntimeHost): string[] {
+  const chosen = host.settings.runtimes.pi?.extensions ?? [];
+  const extensions = [
+    "builtin:llama.cpp",
+    ...chosen.map((path) => resolve(host.home, expandHome(host, path))),
+  ];
+  return ["--offline", "--no-approve", "--no-extensions", ...extensions.flatMap((path) => ["-e", path])];
+}
 
 export const piProgram = ({ settings }: RuntimeHost): Program => ({
   title: "Pi",
@@ -26,7 +37,11 @@ export async function checkPi(host: RuntimeHost): Promise<Check[]> {
 
 /** Pi lists only the models that it has credentials for, one a row under a heading. */
 async function checkSignIn(host: RuntimeHost): Promise<Check> {
-  const { stdout } = await runCommand(piProgram(host).command, [...ISOLATED, "--list-models"], host.env);
+  const { stdout } = await runCommand(
+    piProgram(host).command,
+    [...isolation(host), "--list-models"],
+    host.env,
+  );
   const [heading, ...rows] = stdout.match(/^\S+/gm) ?? [];
   if (heading !== "provider")
     return { name: "sign-in", status: "fail", detail: "Pi has no model with credentials.", remedy: SIGN_IN };

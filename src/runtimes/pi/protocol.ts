@@ -6,6 +6,8 @@ import type { Tool } from "../../core/tools.ts";
 export const SETUP_VARIABLE = "MUSTER_PI_SETUP";
 /** The extension's command, whose argument is a `Turn`. */
 export const TURN_COMMAND = "muster-turn";
+/** The title of a dialog whose placeholder is a `Question`. */
+export const DIALOG_TITLE = "muster";
 /** The field on a message in Pi's file that says Muster put it there: as `"history"`, or as a `"prompt"`. */
 export const ORIGIN = "muster";
 

@@ -22,6 +22,8 @@ export class LiveTurn {
   constructor(
     private readonly pi: PiProcess,
     private readonly request: TurnRequest,
+    /** The provider that the user's settings choose, where nothing overrides them. */
+    private readonly expectedProvider: string | undefined,
   ) {}
 
   /** Returns how the turn ended, or nothing if Pi exited first. */
@@ -79,6 +81,12 @@ export class LiveTurn {
       return;
     }
     const { provider, id } = objectOf(state.model);
+    // Pi would move on to any provider that it has a key for.
+    if (this.expectedProvider && provider !== this.expectedProvider) {
+      const message = `Pi cannot use its default provider, "${this.expectedProvider}".`;
+      this.fail({ kind: "auth", message, hint: SIGN_IN });
+      return;
+    }
     this.model = modelOf({ provider, model: id });
     const turn: Turn = { prompt: this.request.prompt, history: this.request.history };
     this.pi.child.send({ type: "prompt", message: `/${TURN_COMMAND} ${JSON.stringify(turn)}` });
