@@ -1,0 +1,94 @@
+import { readFileSync } from "node:fs";
+import { deserialize, serialize } from "node:v8";
+import { writeWhole } from "./disk.ts";
+import type { BytePath } from "./paths.ts";
+import type { Folder } from "./snapshot.ts";
+
+export type Folders = Map<BytePath, Folder>;
+
+/** Folders as a few long columns, which load several times faster than the objects would. */
+export interface Columns {
+  names: string;
+  hashes: string;
+  packs: string[];
+  numbers: Float64Array;
+}
+
+const HASH_LENGTH = 64;
+const NOT_A_FILE = -1;
+
+export function toColumns(folders: Folders): Columns {
+  const names: string[] = [];
+  const hashes: string[] = [];
+  const packs: string[] = [];
+  const numbers: number[] = [];
+  for (const [path, { ctime, ino, mode, entries }] of folders) {
+    names.push(path);
+    numbers.push(ctime, ino, mode, entries.size);
+    for (const [name, file] of entries) {
+      names.push(name);
+      if (!file) {
+        numbers.push(NOT_A_FILE);
+        continue;
+      }
+      if (!packs.includes(file.pack)) packs.push(file.pack);
+      numbers.push(
+        packs.indexOf(file.pack),
+        file.ctime,
+        file.mtime,
+        file.size,
+        file.ino,
+        file.mode,
+        file.offset,
+      );
+      hashes.push(file.sha256);
+    }
+  }
+  return { names: names.join("\0"), hashes: hashes.join(""), packs, numbers: new Float64Array(numbers) };
+}
+
+export function fromColumns({ names, hashes, packs, numbers }: Columns): Folders {
+  const folders: Folders = new Map();
+  const nameList = names.split("\0");
+  let [nameAt, numberAt, hashAt] = [0, 0, 0];
+  const name = () => nameList[nameAt++] ?? "";
+  const number = () => numbers[numberAt++] ?? 0;
+  const hash = () => hashes.slice(hashAt * HASH_LENGTH, ++hashAt * HASH_LENGTH);
+  while (numberAt < numbers.length) {
+    const folder: Folder = { ctime: number(), ino: number(), mode: number(), entries: new Map() };
+    folders.set(name(), folder);
+    for (let left = number(); left > 0; left--) {
+      const pack = packs[number()];
+      const file =
+        pack === undefined
+          ? null
+          : {
+              ctime: number(),
+              mtime: number(),
+              size: number(),
+              ino: number(),
+              mode: number(),
+              sha256: hash(),
+              pack,
+              offset: number(),
+            };
+      folder.entries.set(name(), file);
+    }
+  }
+  return folders;
+}
+
+/** One kind of file that only the observer writes. A file that is missing, damaged or of another kind reads as `null`. */
+export function fileFormat<Value>(kind: string) {
+  return {
+    write: (path: string, value: Value): void => writeWhole(path, serialize({ kind, value })),
+    read(path: string): Value | null {
+      try {
+        const saved = deserialize(readFileSync(path));
+        return saved.kind === kind ? saved.value : null;
+      } catch {
+        return null;
+      }
+    },
+  };
+}
