@@ -3,10 +3,13 @@ import type { Caller, Identity } from "./core/identity.ts";
 import type { LedgerQuery, LedgerReport } from "./ledger/types.ts";
 import type { Check, Runtime, RuntimeHost } from "./runtimes/contract.ts";
 import { sessionsApi } from "./session/api.ts";
+import { changesApi } from "./session/changes/api.ts";
+import type { FileChanges, Verdict } from "./session/changes/types.ts";
 import { reportTokens } from "./session/tokens.ts";
 import type { Chat, ChatOptions, Sessions, TurnEvent, TurnOptions } from "./session/types.ts";
 import { openServices } from "./store/services.ts";
 
+export type * from "./core/changes.ts";
 export { type ErrorCode, MusterError, messageOf } from "./core/errors.ts";
 export * from "./core/events.ts";
 export { formatTokens, formatUsd, plural } from "./core/format.ts";
@@ -17,6 +20,7 @@ export type { Tool } from "./core/tools.ts";
 export { promptTokens, totalTokens, type Usage } from "./core/usage.ts";
 export * from "./ledger/types.ts";
 export type * from "./runtimes/contract.ts";
+export type * from "./session/changes/types.ts";
 export type * from "./session/types.ts";
 
 export interface MusterOptions extends HostOptions, Identity {
@@ -27,6 +31,7 @@ export interface MusterOptions extends HostOptions, Identity {
 export interface Muster {
   readonly caller: Caller;
   readonly sessions: Sessions;
+  readonly changes: FileChanges;
   /** Opens a session for several turns. */
   chat(options?: ChatOptions): Promise<Chat>;
   /** Opens a session, runs one turn as `Chat.turn` does, and lets the session go. */
@@ -54,6 +59,7 @@ export async function openMuster(options: MusterOptions = {}): Promise<Muster> {
   return {
     caller: services.caller,
     sessions: sessionsApi(services),
+    changes: changesApi(services),
     chat,
     async *turn(prompt, turnOptions) {
       const opened = await chat(turnOptions);
@@ -69,6 +75,11 @@ export async function openMuster(options: MusterOptions = {}): Promise<Muster> {
       await services.store.close();
     },
   };
+}
+
+/** Says whether `directory` is in the state after a receipt's turn, before it, or neither. Needs no store. */
+export async function verifyReceipt(receipt: string, directory: string): Promise<Verdict> {
+  return (await import("./observer/verify.ts")).verifyReceipt(receipt, directory);
 }
 
 export interface RuntimeReport {

@@ -8,6 +8,9 @@ type Load = () => Promise<{ define(command: Command): void }>;
 const COMMANDS: [name: string, summary: string, load: Load][] = [
   ["chat", "run a turn, or chat on a terminal", () => import("./commands/chat.ts")],
   ["sessions", "list, show, rename, fork and delete sessions", () => import("./commands/sessions.ts")],
+  ["changes", "show the files that a turn changed", () => import("./commands/changes.ts")],
+  ["receipt", "print a turn's receipt, or verify one", () => import("./commands/receipt.ts")],
+  ["undo", "take back a turn's file changes", () => import("./commands/undo.ts")],
   ["tokens", "show tokens and cost", () => import("./commands/tokens.ts")],
   ["runtime", "list the runtimes and check that they work", () => import("./commands/runtime.ts")],
   ["demo", "see Muster work, with no key and no agent", () => import("./commands/demo.ts")],

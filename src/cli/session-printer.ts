@@ -1,4 +1,5 @@
 import { formatUsd, plural, type SessionDetail, shellWord, type TurnSummary } from "../index.ts";
+import { summaryText } from "./changes-printer.ts";
 import { ago, plain, stdout } from "./output.ts";
 import { costText } from "./spending.ts";
 
@@ -36,5 +37,6 @@ function printTurn(turn: TurnSummary): void {
   stdout.line(`\n${stdout.style("dim", plain(facts.join(" · ")))}`);
   stdout.line(stdout.style("bold", indented("> ", turn.prompt)));
   if (turn.text) stdout.line(indented("  ", turn.text));
+  if (turn.changes?.count) stdout.line(stdout.style("dim", `  ${summaryText(turn.changes)}`));
   if (turn.error) stdout.line(stdout.style("red", indented("  ", turn.error.message)));
 }

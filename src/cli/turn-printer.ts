@@ -6,6 +6,7 @@ import {
   type TurnEvent,
   type TurnResult,
 } from "../index.ts";
+import { liveChangePrinter, printChangeSummary } from "./changes-printer.ts";
 import { notice, oneLine, plain, stderr, stdout } from "./output.ts";
 import { wasteText } from "./spending.ts";
 
@@ -18,6 +19,7 @@ export function describeCall({ name, input }: ToolCall): string {
 
 /** Prints a turn for people: replies on stdout as they stream, and everything else on stderr. */
 export function turnPrinter(): (event: TurnEvent) => void {
+  const printChange = liveChangePrinter();
   let streamed = false;
   const endLine = () => {
     if (streamed) stdout.line();
@@ -42,6 +44,12 @@ export function turnPrinter(): (event: TurnEvent) => void {
       case "notice":
         endLine();
         return notice(event.text);
+      case "file.changed":
+        // Breaking into a reply as it streams would print it twice.
+        return streamed || printChange(event);
+      case "changes":
+        endLine();
+        return printChangeSummary(event);
       case "turn.ended":
         endLine();
         return printSummary(event);

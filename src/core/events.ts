@@ -1,3 +1,4 @@
+import type { Changes, MoreChanges } from "./changes.ts";
 import type { Usage } from "./usage.ts";
 
 export const ACCESS_LEVELS = ["read-only", "workspace-write", "full"] as const;
@@ -138,7 +139,18 @@ export type Step = Reply | ToolCall | ToolResult;
 
 /** Everything that a session's record holds. */
 export type SessionEvent =
-  TurnStarted | Prompt | Step | Spend | ThreadChange | Compaction | Notice | Note | Recall | TurnEnded;
+  | TurnStarted
+  | Prompt
+  | Step
+  | Spend
+  | ThreadChange
+  | Compaction
+  | Notice
+  | Note
+  | Recall
+  | Changes
+  | MoreChanges
+  | TurnEnded;
 
 /** An event with its place in the record. `seq` and `turn` count from 1; `at` is in epoch milliseconds. */
 export type Recorded<Event extends SessionEvent = SessionEvent> = Event & {

@@ -35,6 +35,7 @@ export class Attempt {
   async run(): Promise<Outcome> {
     const { turn, runtime } = this;
     const connection = await turn.connections.to(runtime, turn.session, this.thread);
+    await turn.files.open(turn);
     const delivery = await prepareDelivery(turn, runtime, this.thread);
     const { history, conversation } = delivery;
     let ended = failed("other", `${runtime.name} stopped without ending its turn.`);
@@ -74,6 +75,7 @@ export class Attempt {
         return this.budget.after(spend);
       }
       default:
+        if (event.type === "tool.result") turn.files.nudge();
         await turn.record(event, this.markSeen);
         return this.budget.after(event);
     }

@@ -3,6 +3,7 @@ import { MusterError } from "../core/errors.ts";
 import { shellWord } from "../core/shell.ts";
 import type { Runtimes } from "../runtimes/registry.ts";
 import type { Services } from "../store/services.ts";
+import { FileWatch } from "./changes/watch.ts";
 import { isDirectory, placeOf } from "./checkout.ts";
 import { Connections } from "./connections.ts";
 import type { Session } from "./find.ts";
@@ -24,6 +25,7 @@ type Signalled = TurnOptions & { signal: AbortSignal };
 export class OpenChat implements Chat {
   onClosed: (() => void) | undefined;
   private readonly connections: Connections;
+  private readonly files = new FileWatch();
   private readonly closing = new AbortController();
   private lock: SessionLock | undefined;
   private idleWatch: NodeJS.Timeout | undefined;
@@ -70,12 +72,12 @@ export class OpenChat implements Chat {
   }
 
   private async run(prompt: string, options: Signalled, emit: Emit): Promise<void> {
-    const { services, connections } = this;
+    const { services, connections, files } = this;
     if (options.signal.aborted) throw new MusterError("interrupted", "Interrupted. Nothing was sent.");
     clearInterval(this.idleWatch);
     try {
       const log = await this.openLog(prompt, options, emit);
-      emit(await runTurn(new Turn({ services, log, connections, prompt, options, emit })));
+      emit(await runTurn(new Turn({ services, log, connections, files, prompt, options, emit })));
       this.watchWhileIdle();
     } catch (error) {
       await this.letGo();
@@ -114,6 +116,7 @@ export class OpenChat implements Chat {
   private async letGo(): Promise<void> {
     clearInterval(this.idleWatch);
     await this.connections.close();
+    this.files.close();
     await this.lock?.release();
     this.lock = undefined;
   }

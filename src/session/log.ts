@@ -5,6 +5,7 @@ import { type Account, book } from "../ledger/book.ts";
 import type { Services } from "../store/services.ts";
 import { batches, type Db } from "../store/store.ts";
 import { extendChain } from "./chain.ts";
+import { indexChangedFiles } from "./changes/index-files.ts";
 import type { Session } from "./find.ts";
 import { storedForms } from "./stored-form.ts";
 
@@ -23,7 +24,7 @@ export class SessionLog {
 
   /** `session` must be locked, or new in a transaction that has not committed. It is kept up to date. */
   constructor(
-    private readonly services: Services,
+    readonly services: Services,
     public session: Session,
   ) {
     this.storedForm = storedForms(services.redact);
@@ -63,6 +64,7 @@ export class SessionLog {
         .values(batch.map((link) => ({ ...link, session_id: session.id })))
         .execute();
     await book(tx, accountOf(session), stored);
+    await indexChangedFiles(tx, session.id, stored);
     this.session = { ...session, ...progress };
     return recorded;
   }

@@ -72,8 +72,10 @@ export async function deleteSession(
   options: LockOptions = {},
 ): Promise<void> {
   const session = await findSession(services, name);
+  const { eraseCopies } = await import("./changes/site.ts");
   await withLock(services, session, options, () =>
     services.store.db.transaction().execute(async (tx) => {
+      eraseCopies(services, session);
       await unbook(tx, accountOf(session));
       await tx.deleteFrom("sessions").where("id", "=", session.id).execute();
     }),

@@ -10,6 +10,8 @@ export interface EventRange {
   from?: number;
   to?: number;
   types?: readonly SessionEvent["type"][];
+  /** Leaves out the further pages of changed files, which run to megabytes for a large turn. */
+  brief?: boolean;
 }
 
 /** The event in a row, or `undefined` if it has been erased. */
@@ -32,6 +34,7 @@ export async function* eventPages(
       .where("session_id", "=", sessionId)
       .where((row) => row.between("seq", from, to))
       .$if(types !== undefined, (query) => query.where("type", "in", types ?? []))
+      .$if(range.brief === true, (query) => query.where("type", "!=", "changes.more"))
       .orderBy("seq")
       .limit(PAGE)
       .execute();

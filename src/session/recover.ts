@@ -5,8 +5,14 @@ export async function closeKilledTurn(log: SessionLog): Promise<boolean> {
   const { open_turn, runtime, last_used_at } = log.session;
   if (!open_turn) return false;
   const error = { kind: "killed", message: "Muster was stopped before the turn ended." } as const;
-  await log.append([
-    { type: "turn.ended", status: "interrupted", runtime, model: null, error, at: last_used_at },
-  ]);
+  const { endKilledTurn } = await import("./changes/late.ts");
+  await endKilledTurn(log, {
+    type: "turn.ended",
+    status: "interrupted",
+    runtime,
+    model: null,
+    error,
+    at: last_used_at,
+  });
   return true;
 }

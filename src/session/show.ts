@@ -20,6 +20,7 @@ const SUMMARISED: SessionEvent["type"][] = [
   "tool.call",
   "usage",
   "recall",
+  "changes",
   "turn.ended",
 ];
 
@@ -60,7 +61,11 @@ export async function sessionEvents(
 ): Promise<Recorded[]> {
   const session = await findSession(services, name);
   const { from = 1, to } = await pageOf(services, session, range);
-  return readEvents(services.store.db, session.id, { from: Math.max(from, (range.after ?? 0) + 1), to });
+  return readEvents(services.store.db, session.id, {
+    from: Math.max(from, (range.after ?? 0) + 1),
+    to,
+    brief: true,
+  });
 }
 
 function pageOf({ store }: Services, session: Session, range: TurnRange): Promise<EventRange> {
@@ -86,6 +91,7 @@ function summarise(turns: TurnSummary[], event: Recorded): void {
       costUsd: 0,
       contextTokens: null,
       waste: null,
+      changes: null,
     });
   const turn = turns.at(-1);
   if (!turn) return;
@@ -93,6 +99,11 @@ function summarise(turns: TurnSummary[], event: Recorded): void {
   if (event.type === "reply") turn.text = event.text;
   if (event.type === "tool.call") turn.toolCalls++;
   if (event.type === "recall") turn.recalled.push(...event.memoryIds);
+  if (event.type === "changes") {
+    const { type, seq, turn: number, at, files, ...summary } = event;
+    turn.changes = summary;
+    if (summary.undoes) turn.prompt = `(undo of turn ${summary.undoes})`;
+  }
   if (event.type === "usage") {
     turn.usage = addUsage(turn.usage, event.usage);
     turn.costUsd = turn.costUsd === null || event.costUsd === null ? null : turn.costUsd + event.costUsd;

@@ -28,7 +28,7 @@ function hintFor(turn: Turn, runtime: string, { kind, hint, resetsAt }: Failure)
   return `${reset}To go on elsewhere now: ${resume} --runtime ${other} "go on"`;
 }
 
-export async function resultOf(turn: Turn, ended: TurnEnded): Promise<TurnResult> {
+export async function resultOf(turn: Turn, ended: TurnEnded, receipt: string): Promise<TurnResult> {
   const { services, session } = turn;
   const runs = await runsOf(services.store.db, session.id, session.turns);
   const { usage, costUsd, unpricedRuns } = spendingOf(runs.reduce(plus, NOTHING));
@@ -41,5 +41,6 @@ export async function resultOf(turn: Turn, ended: TurnEnded): Promise<TurnResult
     thread: turn.thread,
     usage,
     costUsd: unpriced ? null : costUsd,
+    receipt,
   };
 }

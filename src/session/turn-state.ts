@@ -8,6 +8,7 @@ import type {
 } from "../core/events.ts";
 import type { Services } from "../store/services.ts";
 import type { Db } from "../store/store.ts";
+import type { FileWatch } from "./changes/watch.ts";
 import type { Connections } from "./connections.ts";
 import type { Session } from "./find.ts";
 import type { SessionLog } from "./log.ts";
@@ -17,6 +18,7 @@ export interface TurnSetup {
   services: Services;
   log: SessionLog;
   connections: Connections;
+  files: FileWatch;
   prompt: string;
   options: TurnOptions & { signal: AbortSignal };
   emit(event: TurnEvent): void;
@@ -27,6 +29,7 @@ export class Turn {
   readonly services: Services;
   readonly log: SessionLog;
   readonly connections: Connections;
+  readonly files: FileWatch;
   readonly prompt: string;
   readonly options: TurnOptions;
   readonly emit: (event: TurnEvent) => void;
@@ -37,10 +40,11 @@ export class Turn {
   stoppedBy: TurnError | undefined;
   private readonly stopper = new AbortController();
 
-  constructor({ services, log, connections, prompt, options, emit }: TurnSetup) {
+  constructor({ services, log, connections, files, prompt, options, emit }: TurnSetup) {
     this.services = services;
     this.log = log;
     this.connections = connections;
+    this.files = files;
     this.prompt = prompt;
     this.options = options;
     this.emit = emit;

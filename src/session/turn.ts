@@ -32,8 +32,8 @@ export async function runTurn(turn: Turn): Promise<TurnResult> {
       outcome = await runOn(turn, connections.runtimes.get(name), budget, 0);
     }
     const ended: TurnEnded = endingOf(turn, outcome);
-    await log.append([ended]);
-    return await resultOf(turn, ended);
+    const receipt = await turn.files.end(turn, ended);
+    return await resultOf(turn, ended, receipt);
   } finally {
     clearTimeout(timer);
   }

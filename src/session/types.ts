@@ -1,3 +1,4 @@
+import type { ChangeSummary, FileChanged } from "../core/changes.ts";
 import type {
   Access,
   Approver,
@@ -56,6 +57,8 @@ export interface TurnResult extends TurnEnded {
   usage: Usage;
   /** `null`, never 0, for a model with no price. */
   costUsd: number | null;
+  /** The digest of the receipt for what the turn changed on disk. */
+  receipt: string;
 }
 
 export type TurnEvent =
@@ -63,6 +66,7 @@ export type TurnEvent =
   | Exclude<SessionEvent, TurnStarted | TurnEnded>
   | TextDelta
   | TextReset
+  | FileChanged
   | TurnResult;
 
 /** An open session. Its runtime stays warm between turns, until it is idle, wanted elsewhere or closed. */
@@ -108,6 +112,8 @@ export interface TurnSummary {
   /** The size of the turn's last request, or `null` if it made none. */
   contextTokens: number | null;
   waste: Waste | null;
+  /** `null` for a turn that was not observed, or has yet to be closed. */
+  changes: ChangeSummary | null;
   error?: TurnError;
 }
 

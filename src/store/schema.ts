@@ -1,4 +1,5 @@
 import type { Generated } from "kysely";
+import type { ChangeKind } from "../core/changes.ts";
 import type { Access, SessionEvent } from "../core/events.ts";
 import type { ContextMode, FoldProfile } from "../core/options.ts";
 
@@ -106,6 +107,8 @@ export interface Schema {
   sessions: SessionsTable;
   events: EventsTable;
   threads: ThreadsTable;
+  /** The files in change events, for finding turns by path. */
+  changed_files: { session_id: number; path: string; turn: number; change: ChangeKind; at: number };
   runs: RunsTable;
   /** Running totals of `runs`, so that a report's time does not grow with the ledger. */
   session_spend: Owned & Measures & { session_id: number };

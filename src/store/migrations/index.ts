@@ -1,6 +1,7 @@
+import { changes } from "./changes.ts";
 import { ledger } from "./ledger.ts";
 import type { Migration } from "./migration.ts";
 import { sessions } from "./sessions.ts";
 
 /** In the order they run. A released migration never changes; add a new one at the end. */
-export const MIGRATIONS: Migration[] = [sessions, ledger];
+export const MIGRATIONS: Migration[] = [sessions, ledger, changes];

@@ -1,0 +1,65 @@
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { ownerOf, type Services } from "../../store/services.ts";
+import type { Db } from "../../store/store.ts";
+import { findSession, type Session } from "../find.ts";
+import { rangeOfTurns, readEvents } from "../read.ts";
+import { pathKey } from "./index-files.ts";
+import type { FileHistoryEntry } from "./types.ts";
+
+const ENTRIES = 20;
+
+/** Resolves the links among as many of a path's folders as still exist. */
+function realFolders(path: string): string {
+  const folder = dirname(path);
+  return join(existsSync(folder) ? realpathSync.native(folder) : realFolders(folder), basename(path));
+}
+
+const foldersAbove = (path: string): string[] =>
+  dirname(path) === path ? [] : [dirname(path), ...foldersAbove(dirname(path))];
+
+export async function historyOf(
+  services: Services,
+  typed: string,
+  { session, limit = ENTRIES }: { session?: string; limit?: number } = {},
+): Promise<FileHistoryEntry[]> {
+  const { db } = services.store;
+  const file = realFolders(resolve(services.cwd, typed));
+  const seenFrom = (cwd: string) => relative(cwd, file).replaceAll(sep, "/");
+  const only = session === undefined ? undefined : await findSession(services, session);
+  const rows = await db
+    .selectFrom("sessions")
+    .innerJoin("changed_files", "changed_files.session_id", "sessions.id")
+    .select(["sessions.id", "name", "cwd", "turn", "change", "at"])
+    .where((row) => row.and(ownerOf(services.caller)))
+    .$if(only !== undefined, (query) => query.where("sessions.id", "=", only?.id ?? 0))
+    .where("path", "in", ["", ...foldersAbove(file).map((cwd) => pathKey(seenFrom(cwd)))])
+    .where((row) => row.or(foldersAbove(file).map((cwd) => row.and({ cwd, path: pathKey(seenFrom(cwd)) }))))
+    .orderBy("at", "desc")
+    .orderBy("turn", "desc")
+    .limit(limit)
+    .execute();
+
+  const entries: FileHistoryEntry[] = [];
+  for (const { id, name, cwd, turn, change, at } of rows) {
+    const [asked] = await readEvents(db, id, {
+      ...(await rangeOfTurns(db, id, turn, turn)),
+      types: ["prompt"],
+    });
+    const prompt = asked?.type === "prompt" ? asked.text : "";
+    entries.push({
+      session: name,
+      turn,
+      path: seenFrom(cwd),
+      change,
+      at: new Date(at).toISOString(),
+      prompt,
+    });
+  }
+  return entries;
+}
+
+export async function lastChangingTurn(db: Db, { id }: Session): Promise<number | undefined> {
+  const rows = db.selectFrom("changed_files").select("turn").where("session_id", "=", id);
+  return (await rows.orderBy("turn", "desc").limit(1).executeTakeFirst())?.turn;
+}

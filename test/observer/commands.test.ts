@@ -1,0 +1,70 @@
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { createWorld, run, say } from "../support/world.ts";
+import { CHAT, shellTurn } from "./turns.ts";
+
+const files = { "a.txt": "one\ntwo\n", "old.txt": "old\n", ".gitignore": "*.log\n.env\n" };
+const EDIT = "echo three >> a.txt; rm old.txt; mkdir src; echo new > src/new.txt";
+
+test("a turn's changes stream live, then show as a list, a receipt and a patch", async () => {
+  const world = await createWorld({ files });
+  const clone = world.repository("clone", files);
+  const turn = await shellTurn(world, EDIT);
+  const expected = [
+    { path: "a.txt", change: "modified", lines: { added: 1, removed: 0 } },
+    { path: "old.txt", change: "deleted", lines: { added: 0, removed: 1 } },
+    { path: "src/new.txt", change: "added", lines: { added: 1, removed: 0 } },
+  ];
+  for (const { path, change } of expected)
+    expect(turn.events).toContainEqual({ type: "file.changed", path, change });
+  expect((await world.muster(["changes", "work", "--json"])).json).toMatchObject(expected);
+
+  const receipt = (await world.muster(["receipt", "work"])).stdout;
+  expect(turn.ended.receipt).toBe(`sha256:${createHash("sha256").update(receipt).digest("hex")}`);
+  const saved = world.write(join(world.root, "receipt.json"), receipt);
+  const env = { MUSTER_HOME: join(world.root, "no-home") };
+  const verify = async () => {
+    const { code, json } = await world.muster(["receipt", "verify", saved, "--dir", clone, "--json"], {
+      env,
+    });
+    return [json.state, code];
+  };
+  expect(await verify()).toEqual(["before", 1]);
+  const patch = (await world.muster(["changes", "work", "--patch"])).stdout;
+  world.git("-C", clone, "apply", world.write(join(world.root, "turn.patch"), patch));
+  expect(await verify()).toEqual(["after", 0]);
+  world.write(join(clone, "a.txt"), "other\n");
+  expect(await verify()).toEqual(["neither", 1]);
+  expect(world.exists(env.MUSTER_HOME)).toBe(false);
+});
+
+test("plain output has a line a file, then a summary", async () => {
+  const world = await createWorld({ files });
+  world.model.script(run(`${EDIT}; touch "$(printf 'x\\033[2Jy')"`), say("Done."));
+  const { stderr } = await world.muster([...CHAT, "go"]);
+  expect(stderr).toContain("  M a.txt\n");
+  expect(stderr).toContain("  A x\\u001b[2Jy\n");
+  expect(stderr).toMatch(/4 files changed, \+2 -1 · receipt sha256:\w{12}\n/);
+});
+
+test("an undo is a turn: the agent hears of it, and it can be undone", async () => {
+  const world = await createWorld({ files });
+  await shellTurn(world, EDIT);
+  expect((await world.muster(["undo", "work", "--json"])).json).toMatchObject({
+    turn: 2,
+    undoes: 1,
+    count: 3,
+  });
+  expect(world.git("status", "--porcelain")).toBe("");
+  expect(world.exists("src")).toBe(false);
+
+  await shellTurn(world, "true");
+  expect(world.model.last.text).toContain('undid the file changes of turn 1. That changed 3 files: "a.txt"');
+  expect(world.model.last.text).not.toContain("since the last turn");
+
+  const nothing = await world.muster(["undo", "work"]);
+  expect([nothing.code, nothing.stderr]).toEqual([5, expect.stringContaining("muster undo work --turn 2")]);
+  expect((await world.muster(["undo", "work", "--turn", "2"])).code).toBe(0);
+  expect(world.read("src/new.txt")).toBe("new\n");
+});
