@@ -1,15 +1,8 @@
 import { cpSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { writeDeclarations } from "./declarations.mjs";
+import { entryPoints } from "./entry-points.mjs";
 import { licenceNotices } from "./licences.mjs";
-
-// Programs and workers that run on their own. Each lands directly in dist/, beside the shared chunks.
-const entryPoints = {
-  muster: "src/cli/main.ts",
-  index: "src/index.ts",
-  sandbox: "src/runtimes/access/sandbox-main.ts",
-  "pi-extension": "src/runtimes/pi/extension.ts",
-};
 
 // Files that cannot be bundled, by their place in dist/.
 const copies = {

@@ -13,6 +13,10 @@ const isCurrent = existsSync(stamp) && readFileSync(stamp, "utf8") === lock;
 
 if (!isLinked && !isCurrent) {
   console.error("Installing the pinned Codex, Claude Code and Pi in test/agents…");
-  execFileSync("npm", ["ci", "--no-audit", "--no-fund"], { cwd: "test/agents", stdio: "inherit" });
+  // Pi's packages would warn that they need a newer Node, which this very install brings.
+  execFileSync("npm", ["ci", "--loglevel=error", "--no-audit", "--no-fund"], {
+    cwd: "test/agents",
+    stdio: "inherit",
+  });
   writeFileSync(stamp, lock);
 }

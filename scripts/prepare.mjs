@@ -18,7 +18,7 @@ if (!existsSync("node_modules/esbuild")) {
 
 // It also links the installed package to that clone, unpacks through the link, and deletes the clone.
 const { _PACOTE_NO_PREPARE_: isGitInstall, npm_config_global, npm_config_global_prefix } = process.env;
-if (npm_config_global === "true" && (isGitInstall || process.cwd().includes("git-clone"))) {
+if (npm_config_global === "true" && isGitInstall) {
   const installed = join(npm_config_global_prefix, "lib/node_modules/muster");
   if (lstatSync(installed, { throwIfNoEntry: false })?.isSymbolicLink()) {
     unlinkSync(installed);

@@ -4,7 +4,7 @@ import { stringify } from "smol-toml";
 import { AGENT_BIN } from "./paths.ts";
 
 export const AGENTS = ["codex", "claude", "pi"];
-export const KEY = "made-up-key";
+const KEY = "made-up-key";
 
 /** Fills `bin` and returns a PATH on which the only agents are the pinned ones in `agents`. */
 export function searchPath(bin: string, agents: string[]) {

@@ -1,0 +1,7 @@
+import { entryPoints } from "./scripts/entry-points.mjs";
+
+export default {
+  entry: [...Object.values(entryPoints), "scripts/*.mjs", "bench/rows/*.ts", "bench/*.cjs", ".ci/*.{mjs,ts}"],
+  project: ["{src,test,bench,scripts,.ci}/**/*.{ts,js,mjs}"],
+  ignoreExportsUsedInFile: { interface: true, type: true },
+};

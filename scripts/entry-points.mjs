@@ -1,0 +1,7 @@
+// Programs and workers that run on their own. Each lands directly in dist/, beside the shared chunks.
+export const entryPoints = {
+  muster: "src/cli/main.ts",
+  index: "src/index.ts",
+  sandbox: "src/runtimes/access/sandbox-main.ts",
+  "pi-extension": "src/runtimes/pi/extension.ts",
+};
