@@ -12,6 +12,10 @@ export const isOwnPromptId = (id: unknown): boolean => stringOf(id)?.startsWith(
 /** Claude Code words its errors as assistant messages from this model. They are never replies. */
 export const isSynthetic = (message: JsonObject): boolean => message.model === "<synthetic>";
 
+/** Claude Code makes a message of whatever a broken stream had sent. Half a reply is no reply. */
+export const wasCutOff = (line: JsonObject): boolean =>
+  line.aborted === true || line.isAbortedMidStream === true;
+
 /** A message's content, where a string stands for one block of text. */
 export const blocksOf = (content: unknown): JsonObject[] =>
   typeof content === "string" ? [{ type: "text", text: content }] : objectsOf(content);

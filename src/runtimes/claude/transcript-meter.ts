@@ -1,6 +1,7 @@
 import type { UsageReport } from "../../core/events.ts";
 import { totalTokens } from "../../core/usage.ts";
 import { countOf, type JsonObject, objectOf, objectsOf, stringOf } from "../json.ts";
+import { wasCutOff } from "./messages.ts";
 import { asCompaction, beyond, modelTotals, remainder, requestUsage, type Tally, tally } from "./usage.ts";
 
 type Entry = UsageReport & { at: number | null };
@@ -37,9 +38,16 @@ export class TranscriptMeter {
   }
 
   /** Takes one line of a message, and gives the requests that are now known to be over. */
-  block(message: JsonObject, at: number | null, ofSubagent: boolean): Entry[] {
+  block(line: JsonObject, at: number | null): Entry[] {
+    const message = objectOf(line.message);
+    const ofSubagent = line.isSidechain === true;
     if (objectsOf(message.content).some(({ name }) => name === "Agent" || name === "Task")) this.mixed = true;
-    const entry: Entry = { ...requestUsage(message), at, ...(ofSubagent && { source: "subagent" }) };
+    const entry: Entry = {
+      ...requestUsage(message),
+      at,
+      ...(ofSubagent && { source: "subagent" }),
+      ...(wasCutOff(line) && { incomplete: true }),
+    };
     const index = entry.requestId
       ? this.held.findIndex(({ requestId }) => requestId === entry.requestId)
       : -1;
@@ -92,7 +100,7 @@ export class TranscriptMeter {
   }
 }
 
-function restore({ model, usage, cacheWriteHour, requestId, source }: JsonObject): UsageReport {
+function restore({ model, usage, cacheWriteHour, requestId, source, incomplete }: JsonObject): UsageReport {
   const { input, cacheRead, cacheWrite, output, reasoning } = objectOf(usage);
   return {
     type: "usage",
@@ -107,5 +115,6 @@ function restore({ model, usage, cacheWriteHour, requestId, source }: JsonObject
     ...(typeof cacheWriteHour === "number" && { cacheWriteHour }),
     ...(typeof requestId === "string" && { requestId }),
     ...(source === "subagent" && { source }),
+    ...(incomplete === true && { incomplete }),
   };
 }

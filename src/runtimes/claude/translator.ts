@@ -1,7 +1,7 @@
 import type { TranscriptEntry } from "../contract.ts";
 import { type JsonObject, objectOf, stringOf } from "../json.ts";
 import type { Translator } from "../transcript-lines.ts";
-import { assistantSteps, isSynthetic, toolResults } from "./messages.ts";
+import { assistantSteps, isSynthetic, toolResults, wasCutOff } from "./messages.ts";
 import { TranscriptMeter } from "./transcript-meter.ts";
 import { spokenIn } from "./user-lines.ts";
 
@@ -55,11 +55,11 @@ export class TranscriptTranslator implements Translator {
       const failed = line.isApiErrorMessage && !line.isSidechain;
       return failed ? [...this.meter.flush(), { type: "stopped", status: "failed", at }] : [];
     }
-    const entries: TranscriptEntry[] = this.meter.block(message, at, line.isSidechain === true);
+    const entries: TranscriptEntry[] = this.meter.block(line, at);
     if (line.isSidechain) return entries;
     if (this.command) entries.push({ type: "prompt", text: this.command, own: false, at });
     this.command = undefined;
-    for (const step of assistantSteps(message)) entries.push({ ...step, at });
+    if (!wasCutOff(line)) for (const step of assistantSteps(message)) entries.push({ ...step, at });
     return entries;
   }
 

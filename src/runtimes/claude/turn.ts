@@ -3,7 +3,7 @@ import type { Failure, ToolResult } from "../../core/events.ts";
 import type { RuntimeEvent } from "../contract.ts";
 import { countOf, type JsonObject, objectOf, objectsOf, stringOf } from "../json.ts";
 import { INSTALL_SANDBOX, NO_SANDBOX } from "./access.ts";
-import { assistantSteps, isSynthetic, toolResults } from "./messages.ts";
+import { assistantSteps, isSynthetic, toolResults, wasCutOff } from "./messages.ts";
 import { Meter } from "./meter.ts";
 import { gone, keyRefused, type Omens } from "./outcome.ts";
 
@@ -105,7 +105,7 @@ export class Turn {
   private assistant(line: JsonObject): void {
     const message = objectOf(line.message);
     this.omens.error = stringOf(line.error);
-    if (isSynthetic(message)) return;
+    if (isSynthetic(message) || wasCutOff(line)) return;
     if (!this.meter.isStreaming(message)) this.restart();
     this.writing = false;
     for (const step of assistantSteps(message)) this.events.push(step);

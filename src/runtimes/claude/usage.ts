@@ -2,10 +2,13 @@ import type { UsageReport } from "../../core/events.ts";
 import { addUsage, NO_USAGE, totalTokens, usageBeyond } from "../../core/usage.ts";
 import { countOf, type JsonObject, objectOf, stringOf } from "../json.ts";
 
+/** What Claude Code puts before the id of a message that was cut off. */
+const CUT_OFF = /^msg_cut_/;
+
 /** One request's usage, from a Messages API message. Its id is the same live, on disk and in a fork. */
 export function requestUsage(message: JsonObject): UsageReport {
   const usage = objectOf(message.usage);
-  const requestId = stringOf(message.id);
+  const requestId = stringOf(message.id)?.replace(CUT_OFF, "");
   return {
     type: "usage",
     model: stringOf(message.model) ?? "unknown",
