@@ -1,11 +1,12 @@
 import { MusterError } from "../core/errors.ts";
 import { isOnPath } from "./checks.ts";
 import { claudeRuntime } from "./claude/index.ts";
+import { codexRuntime } from "./codex/index.ts";
 import type { Runtime, RuntimeHost } from "./contract.ts";
 import { nativeRuntime } from "./native/index.ts";
 import { piRuntime } from "./pi/index.ts";
 
-const BUILT_IN: ((host: RuntimeHost) => Runtime)[] = [claudeRuntime, piRuntime, nativeRuntime];
+const BUILT_IN: ((host: RuntimeHost) => Runtime)[] = [codexRuntime, claudeRuntime, piRuntime, nativeRuntime];
 
 /** The agent programs, in the order in which one becomes the default. */
 const PROGRAMS = ["codex", "claude", "pi"] as const;

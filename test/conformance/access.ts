@@ -66,7 +66,7 @@ export function accessRows(subject: Subject) {
   test.each(["read-only", "workspace-write"])("%s keeps hidden paths from the agent", async (access) => {
     const { world, model, runtime, turn } = await setUp(subject);
     const secrets = [world.musterHome, ...(runtime.transcripts?.locations ?? [])]
-      .filter((path) => !/\.\w+$/.test(path) || path === world.musterHome)
+      .filter((path) => !/\.[\w-]+$/.test(path) || path === world.musterHome)
       .map((dir) => world.write(`${dir}/kept.txt`, "HIDDEN-TEXT\n"));
     symlinkSync(secrets[0], `${world.repo}/link`);
     const paths = [...secrets, `${world.repo}/link`];

@@ -1,15 +1,9 @@
-import * as z from "zod/mini";
 import type { Tool } from "../../core/tools.ts";
+import { objectOf } from "../json.ts";
 import { CAPABILITIES, callTool, listTools, SERVER } from "./definition.ts";
 
 const PROTOCOL_VERSION = "2025-06-18";
 const METHOD_NOT_FOUND = -32601;
-
-const request = z.object({
-  id: z.union([z.string(), z.number()]),
-  method: z.string(),
-  params: z.optional(z.object({ name: z.optional(z.string()), arguments: z.optional(z.unknown()) })),
-});
 
 /**
  * Answers one MCP message from a runtime, or gives `null` for a message that takes no answer.
@@ -18,10 +12,10 @@ const request = z.object({
  * of Muster's share of the turn. The SDK serves the same definition to other clients, in `stdio.ts`.
  */
 export async function answerMcp(tools: Tool[], message: unknown): Promise<object | null> {
-  const { data } = request.safeParse(message);
-  if (!data) return null;
-  const answer = (body: object) => ({ jsonrpc: "2.0", id: data.id, ...body });
-  switch (data.method) {
+  const { id, method, params } = objectOf(message);
+  if (id === undefined || method === undefined) return null;
+  const answer = (body: object) => ({ jsonrpc: "2.0", id, ...body });
+  switch (method) {
     case "initialize":
       return answer({
         result: { protocolVersion: PROTOCOL_VERSION, capabilities: CAPABILITIES, serverInfo: SERVER },
@@ -31,8 +25,8 @@ export async function answerMcp(tools: Tool[], message: unknown): Promise<object
     case "tools/list":
       return answer({ result: listTools(tools) });
     case "tools/call":
-      return answer({ result: await callTool(tools, data.params ?? {}) });
+      return answer({ result: await callTool(tools, objectOf(params)) });
     default:
-      return answer({ error: { code: METHOD_NOT_FOUND, message: `Method not found: ${data.method}` } });
+      return answer({ error: { code: METHOD_NOT_FOUND, message: `Method not found: ${method}` } });
   }
 }

@@ -15,7 +15,7 @@ export const listTools = (tools: Tool[]) => ({
   })),
 });
 
-export async function callTool(tools: Tool[], call: { name?: string; arguments?: unknown }) {
+export async function callTool(tools: Tool[], call: { name?: unknown; arguments?: unknown }) {
   const tool = tools.find(({ name }) => name === call.name);
   const { text, isError } = tool
     ? await tool.call(call.arguments ?? {})

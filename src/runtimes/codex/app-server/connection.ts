@@ -1,0 +1,89 @@
+import { damageSince } from "../../checkpoint.ts";
+import type { Connection, ConnectOptions, RuntimeEvent, TurnRequest } from "../../contract.ts";
+import { objectOf } from "../../json.ts";
+import { type LoopbackServer, serveLoopback } from "../../mcp/loopback.ts";
+import { withEnding } from "../ending.ts";
+import { checkPromptSize, gone } from "../failures.ts";
+import type { Install } from "../install.ts";
+import { lateInstructions } from "../instructions.ts";
+import { confinement } from "../overrides.ts";
+import { OWN_ID } from "../rollout/records.ts";
+import { Client } from "./client.ts";
+import { seedItems } from "./seed.ts";
+import { openThread, type Thread } from "./thread.ts";
+import { Turn } from "./turn.ts";
+
+/** How long Codex gets to wind a turn down, and so to tell the model and tidy its sandbox. */
+const INTERRUPT_MS = 2000;
+
+/** A thread held open in `codex app-server`. */
+export class AppServerConnection implements Connection {
+  private readonly client: Client;
+  private readonly tools: Promise<LoopbackServer> | null;
+  private readonly opening: Promise<Thread>;
+  private thread: Thread | undefined;
+  private turnId: unknown;
+  private checkpoint: string | undefined;
+
+  constructor(
+    install: Install,
+    private readonly options: ConnectOptions,
+  ) {
+    this.client = new Client(install, options.cwd, confinement(options));
+    this.tools = options.tools.length > 0 ? serveLoopback(options.tools) : null;
+    this.opening = openThread(this.client, install, options, this.tools);
+    this.opening.catch(() => {});
+  }
+
+  async *run(request: TurnRequest): AsyncGenerator<RuntimeEvent> {
+    const { signal } = request;
+    const interrupt = () => this.interrupt();
+    signal.addEventListener("abort", interrupt);
+    try {
+      const ended = yield* withEnding({
+        events: this.turn(request),
+        signal,
+        stop: () => this.close(),
+        rolloutPath: () => this.thread?.path,
+      });
+      this.checkpoint = ended.checkpoint;
+    } finally {
+      signal.removeEventListener("abort", interrupt);
+      this.turnId = undefined;
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.client.stop();
+    await this.tools?.then((server) => server.close()).catch(() => {});
+  }
+
+  private async *turn({ prompt, history }: TurnRequest): AsyncGenerator<RuntimeEvent, boolean> {
+    checkPromptSize(prompt);
+    const thread = await this.opening;
+    // Codex would go on from memory, and leave behind a file that it cannot resume.
+    const damage = this.checkpoint && (await damageSince(thread.path, this.checkpoint));
+    if (damage) throw gone(damage);
+    const items = seedItems([...history, ...(this.thread ? [] : lateInstructions(this.options))]);
+    this.thread = thread;
+    yield { type: "thread", id: thread.id };
+
+    const threadId = thread.id;
+    if (items.length > 0) await this.client.request("thread/inject_items", { threadId, items });
+    const { turn } = await this.client.request("turn/start", {
+      threadId,
+      input: [{ type: "text", text: prompt.toWellFormed() }],
+      sandboxPolicy: thread.sandbox,
+      clientUserMessageId: `${OWN_ID}${Date.now()}`,
+    });
+    this.turnId = objectOf(turn).id;
+    return yield* new Turn(this.client, thread, this.options.approve).follow(this.turnId);
+  }
+
+  private interrupt(): void {
+    const stop = () => this.client.stop();
+    if (this.turnId === undefined) return void stop();
+    this.client.request("turn/interrupt", { threadId: this.thread?.id, turnId: this.turnId }).catch(stop);
+    setTimeout(stop, INTERRUPT_MS).unref();
+  }
+}

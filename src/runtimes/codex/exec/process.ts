@@ -1,0 +1,65 @@
+import { Channel } from "../../../core/channel.ts";
+import { type Child, startChild } from "../../child.ts";
+import type { ConnectOptions, TranscriptFile } from "../../contract.ts";
+import { type JsonObject, stringOf } from "../../json.ts";
+import type { LoopbackServer } from "../../mcp/loopback.ts";
+import { eachRecord } from "../../transcript-lines.ts";
+import type { Install } from "../install.ts";
+import { asFlags, confinement, type Overrides, toolServer } from "../overrides.ts";
+import { isCompressed } from "../rollout/files.ts";
+import { recordOf } from "../rollout/records.ts";
+
+const TOKEN_VARIABLE = "MUSTER_TOOLS_TOKEN";
+const LAST_TURN_BYTES = 256 * 1024;
+/** Nothing is printed when Codex takes the prompt or finishes a request, so the rollout needs polling. */
+const POLL_MS = 100;
+
+export interface ExecProcess {
+  child: Child;
+  /** What Codex prints, with an empty message now and then. Ends when the process has. */
+  messages: AsyncIterator<JsonObject>;
+}
+
+/** Starts `codex exec`, which then waits for the prompt on its input. */
+export function startExec(
+  { program, env }: Install,
+  options: ConnectOptions,
+  tools: LoopbackServer | null,
+): ExecProcess {
+  const { cwd, model, resume, instructions } = options;
+  // Any user can read a process's arguments, so the token is in its environment, blanked for commands.
+  const toolSettings: Overrides | null = tools && {
+    ...toolServer(tools.url, { bearer_token_env_var: TOKEN_VARIABLE }),
+    [`shell_environment_policy.set.${TOKEN_VARIABLE}`]: "",
+  };
+  const channel = new Channel<JsonObject>();
+  const child = startChild(program, {
+    args: [
+      ...["exec", "--json", "--skip-git-repo-check", "--cd", cwd],
+      ...asFlags({ ...confinement(options), ...toolSettings, approval_policy: "never" }),
+      ...asFlags(instructions ? { developer_instructions: instructions } : {}),
+      ...(model ? [`--model=${model}`] : []),
+      ...(resume ? ["resume", resume.id] : []),
+      "-",
+    ],
+    cwd,
+    env: { ...env, [TOKEN_VARIABLE]: tools?.token },
+    onMessage: (message) => channel.push(message),
+  });
+  const poll = setInterval(() => channel.push({}), POLL_MS);
+  void child.exited.then(() => {
+    clearInterval(poll);
+    channel.close();
+  });
+  return { child, messages: channel[Symbol.asyncIterator]() };
+}
+
+/** Without a model, `exec resume` goes back to the configured one, which can cost a compaction. */
+export async function lastModelOf({ path, size }: TranscriptFile): Promise<string | null> {
+  let model: string | null = null;
+  const from = isCompressed(path) ? 0 : Math.max(0, size - LAST_TURN_BYTES);
+  const skips = (head: string) => !/"type":"(?:turn_context|token_usage_record)"/.test(head);
+  for await (const line of eachRecord(path, { from, skips }))
+    model = stringOf(recordOf(line).body.model) ?? model;
+  return model;
+}

@@ -1,0 +1,51 @@
+import type { ConnectOptions } from "../contract.ts";
+
+type Confined = Pick<ConnectOptions, "access" | "hidden">;
+type Value = string | boolean | Value[] | { [key: string]: Value };
+
+/** Settings that hold for one process, over the user's own. Their config.toml is never written. */
+export type Overrides = Record<string, Value>;
+
+export const PROFILE = "muster";
+
+function profileOf({ access, hidden }: Confined): Value {
+  if (access === "full") return { filesystem: { ":root": "write" }, network: { enabled: true } };
+  return {
+    extends: access === "read-only" ? ":read-only" : ":workspace",
+    filesystem: Object.fromEntries(hidden.map((path) => [path, "deny"])),
+  };
+}
+
+/** Codex's plain sandbox modes can read the whole disk. Only a permission profile can hide a folder. */
+export function confinement(options: Confined): Overrides {
+  return {
+    [`permissions.${PROFILE}`]: profileOf(options),
+    default_permissions: PROFILE,
+    "features.unbounded_connection_retries": false,
+    // A goal starts further turns by itself, which no one would record.
+    "features.goals": false,
+    // Codex's own memory would carry one session's words into another, past Muster's scopes.
+    "features.memories": false,
+    "memories.generate_memories": false,
+  };
+}
+
+/** Offers Muster's tools directly and unasked. Called from a script, their output would pass for its own. */
+export const toolServer = (url: string, credentials: Overrides): Overrides => ({
+  "mcp_servers.muster": {
+    url,
+    ...credentials,
+    required: true,
+    default_tools_approval_mode: "approve",
+    omit_tools_from: ["deferred", "code_mode"],
+  },
+});
+
+export const asFlags = (overrides: Overrides): string[] =>
+  Object.entries(overrides).flatMap(([key, value]) => ["-c", `${key}=${inlineToml(value)}`]);
+
+function inlineToml(value: Value): string {
+  if (typeof value !== "object" || Array.isArray(value)) return JSON.stringify(value);
+  const fields = Object.entries(value).map(([key, each]) => `${JSON.stringify(key)}=${inlineToml(each)}`);
+  return `{${fields.join(",")}}`;
+}

@@ -1,0 +1,38 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { TranscriptInfo } from "../../contract.ts";
+import { type JsonObject, objectOf, stringOf } from "../../json.ts";
+import { eachRecord } from "../../transcript-lines.ts";
+import type { Rollouts } from "./files.ts";
+import { isPrompt, parentOf, promptOf, recordOf } from "./records.ts";
+
+const isContext = (head: string) => /"type":"(?:response_item|world_state|turn_context)"/.test(head);
+
+/** A rollout's header and first prompt. `null` when it has neither. */
+export async function describeRollout(
+  rollouts: Rollouts,
+  path: string,
+): Promise<Omit<TranscriptInfo, "title"> | null> {
+  let meta: JsonObject | undefined;
+  let firstPrompt: string | null = null;
+  for await (const line of eachRecord(path, { skips: isContext })) {
+    const { kind, body } = recordOf(line);
+    if (kind === "session_meta") meta ??= body;
+    if (isPrompt(kind)) firstPrompt = promptOf(body);
+    if (firstPrompt !== null || (meta && parentOf(meta))) break;
+  }
+  if (!meta && firstPrompt === null) return null;
+  const baseId = stringOf(objectOf(meta?.history_base).thread_id);
+  const base = firstPrompt === null && baseId ? rollouts.source(baseId) : undefined;
+  if (base && base !== path) firstPrompt = (await describeRollout(rollouts, base))?.firstPrompt ?? null;
+  return { cwd: stringOf(meta?.cwd) ?? null, firstPrompt, parentId: parentOf(meta ?? {}) };
+}
+
+/** The names that people gave their threads. The file is a log, so a later line wins. */
+export async function readTitles({ home }: Rollouts): Promise<Map<unknown, string | undefined>> {
+  const path = join(home, "session_index.jsonl");
+  const titles = new Map<unknown, string | undefined>();
+  if (!existsSync(path)) return titles;
+  for await (const { id, thread_name } of eachRecord(path)) titles.set(id, stringOf(thread_name));
+  return titles;
+}

@@ -1,0 +1,67 @@
+import type { ToolResult } from "../../../core/events.ts";
+import { type JsonObject, objectOf, parseObject, stringOf } from "../../json.ts";
+import { textOf } from "./records.ts";
+
+/** The lines that Codex puts before a tool's own output. */
+const HEADER =
+  /^(?:Command: [\s\S]*?\nChunk ID|Chunk ID|Exit code|Wall time|Script \w+)\b[\s\S]*?\nOutput:\n*?(?:\n|$)/;
+const EXIT_CODE = /^(?:Process exited with code|Exit code:) (-?\d+)$/m;
+const STILL_RUNNING = /^(?:Process|Script) running with .*/m;
+/** What Codex answers in place of running a call. */
+const REFUSED =
+  /^(?:Script error:\n)?(?:patch rejected|approval policy is|user (?:rejected|cancelled) MCP|MCP tool call requires approval|\w+ failed.*(?:Rejected|SandboxDenied)|.{0,20}rejected by user)/;
+const NOT_RUN = /^(?:\w+ failed|failed to parse|unsupported (?:custom tool )?call|apply_patch verif|aborted)/;
+/** Codex does not say when its sandbox stopped a command, so the system's own words have to. */
+const BLOCKED =
+  /read-only file system|permission denied|operation not permitted|network is unreachable|could not resolve host|failure in name resolution|^Failed to write file/im;
+/** A script that succeeds prints the results of its commands as JSON. */
+const FAILED_INSIDE = /"exit_code":[1-9]/;
+
+interface Outcome {
+  text: string;
+  exitCode: number;
+  failed: boolean;
+  refused: boolean;
+}
+
+/** The answer that the model got to a call. */
+export function modelOutcome(output: unknown): Outcome {
+  const whole = textOf(output);
+  const wrapped = whole.startsWith('{"output":') ? parseObject(whole) : null;
+  if (wrapped) {
+    const exitCode = Number(objectOf(wrapped.metadata).exit_code ?? 0);
+    return { text: textOf(wrapped.output), exitCode, failed: false, refused: false };
+  }
+  const header = HEADER.exec(whole)?.[0] ?? "";
+  const body = whole.slice(header.length);
+  const isScript = header.startsWith("Script");
+  const ran = header !== "" && !header.startsWith("Script failed");
+  const running = STILL_RUNNING.exec(header)?.[0];
+  return {
+    text: running ? `${body}\n[${running}]` : body,
+    exitCode: Number(EXIT_CODE.exec(header)?.[1] ?? 0),
+    failed: isScript ? !ran || FAILED_INSIDE.test(body) : !ran && NOT_RUN.test(body),
+    refused: !EXIT_CODE.test(header) && REFUSED.test(body),
+  };
+}
+
+/** The end of a call that a script made. */
+export function scriptedOutcome(item: JsonObject): Outcome {
+  const refused = item.status === "declined";
+  const printed = `${stringOf(item.stdout) ?? ""}${stringOf(item.stderr) ?? ""}`;
+  const answered = textOf(objectOf(item.result).content ?? objectOf(item.error).message);
+  return {
+    text: stringOf(item.aggregated_output) ?? (printed || answered || (refused ? "Not approved." : "")),
+    exitCode: Number(item.exit_code ?? 0),
+    failed: item.status === "failed",
+    refused,
+  };
+}
+
+export function resultOf(id: string, outcome: Outcome, sandboxed: boolean): ToolResult {
+  const { text, exitCode, failed, refused } = outcome;
+  const isError = failed || refused || exitCode !== 0;
+  const denied = refused || (isError && sandboxed && BLOCKED.test(text));
+  const output = exitCode === 0 ? text : `${text.trimEnd()}\n[Exit code ${exitCode}]`.trimStart();
+  return { type: "tool.result", id, output, isError, ...(denied && { denied }) };
+}
