@@ -45,6 +45,23 @@ test("shows what the sandbox refused, and asks before a command leaves it", asyn
   expect([world.exists(`${outside}/a`), world.exists(`${outside}/b`)]).toEqual([false, true]);
 });
 
+test("under read-only, changes no repository, from a worktree or through a sub-agent", async () => {
+  const { world, model, turn } = await withClaude();
+  const cwd = `${world.root}/linked`;
+  world.git("worktree", "add", cwd);
+  world.write(".git/hooks/post-checkout", `#!/bin/sh\ntouch ${world.root}/hook-ran`, 0o755);
+  const before = world.git("branch", "--all");
+  model.script(
+    run("git branch sneaked; git log --oneline"),
+    call("Agent", { description: "Help", prompt: "Look", isolation: "worktree" }),
+  );
+  const result = await turn("Go", { access: "read-only", cwd });
+  expect(result.of("tool.result")[0].output).toContain("Start");
+  expect(world.git("branch", "--all")).toBe(before);
+  expect(result.of("tool.result").map(({ denied }) => denied)).toEqual([true, true]);
+  expect(world.exists(`${world.root}/hook-ran`)).toBe(false);
+});
+
 test("tells of a step that a sub-agent was denied", async () => {
   const { world, model, turn } = await withClaude();
   model.script(

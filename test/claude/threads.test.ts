@@ -1,5 +1,7 @@
 import { appendFileSync, renameSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
+import { claudeRuntime } from "../../src/runtimes/claude/index.ts";
+import { drive } from "../support/drive.ts";
 import { call, costing, cut, fail, hang, run, say, together, until } from "../support/world.ts";
 import { bareTurn, expectCompleted, readAll, withClaude } from "./set-up.ts";
 
@@ -142,4 +144,16 @@ test("counts sub-agents, one-hour cache writes and compaction once, under the tr
     onDisk.push(...(await readAll(runtime.transcripts, file)).of("usage"));
   for (const report of [...first.of("usage"), ...last.of("usage")])
     expect(onDisk.filter(({ requestId }) => requestId === report.requestId)).toMatchObject([report]);
+});
+
+test.each([
+  ["opens another thread", 's/"session_id":"./"session_id":"x/', "gone"],
+  ["starts, but is too old", 's/"claude_code_version":"[0-9.]*/"claude_code_version":"2.0.1/', "unavailable"],
+])("stops a Claude Code that %s", async (_, rewrite, kind) => {
+  const { world, model } = await withClaude();
+  const command = world.write("altered", `#!/bin/sh\nclaude "$@" | sed -u '${rewrite}'`, 0o755);
+  world.configure({ runtimes: { claude: { command } } });
+  model.otherwise(hang());
+  const result = await drive(claudeRuntime(await world.host()), world).run("Go");
+  expect(result.events).toMatchObject([{ type: "ended", failure: { kind } }]);
 });

@@ -1,8 +1,11 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
 import type { ApprovalRequest } from "../../core/events.ts";
-import type { Policy } from "../access/policy.ts";
+import { type Policy, realPath } from "../access/policy.ts";
 import { isOnPath } from "../checks.ts";
 import type { RuntimeHost } from "../contract.ts";
 import { type JsonObject, objectOf, stringOf } from "../json.ts";
+import { textOf, upFrom } from "./files.ts";
 
 export const NO_SANDBOX =
   "Claude Code has no sandbox here, so each command needs approval, and is denied when no one can answer.";
@@ -35,9 +38,11 @@ export function accessSettings(
       allow: sandboxed ? [...allow, "Bash"] : allow,
       // Without this, commands that Claude Code deems harmless would run unconfined and unasked.
       ask: sandboxed ? [] : ["Bash"],
-      // `/proc` would show the file tools Muster's environment. Commands get one of their own.
       deny: [
         ...deny,
+        // A sub-agent's own worktree is made outside the sandbox, and making it runs the repository's hooks.
+        "Agent(isolation:*)",
+        // `/proc` would show the file tools Muster's environment. Commands get one of their own.
         pathRule("Read", "/proc"),
         ...hidden.flatMap((path) => [pathRule("Read", path), pathRule("Edit", path)]),
       ],
@@ -48,9 +53,17 @@ export function accessSettings(
       failIfUnavailable: sandboxed,
       // A command that asks to leave the sandbox needs approval, in spite of the rule that allows Bash.
       allowUnsandboxedCommands: true,
-      filesystem: { denyRead: hidden, denyWrite: writes ? [] : [cwd] },
+      filesystem: { denyRead: hidden, denyWrite: writes ? [] : [cwd, ...gitFolders(cwd)] },
     },
   };
+}
+
+/** The sandbox lets commands write to the repository's data, also where that lies outside the directory. */
+function gitFolders(cwd: string): string[] {
+  const checkout = upFrom(cwd).find((folder) => existsSync(join(folder, ".git")));
+  if (!checkout) return [];
+  const own = resolve(checkout, /^gitdir: (.+)/.exec(textOf(join(checkout, ".git")))?.[1] ?? ".git");
+  return [realPath(resolve(own, textOf(join(own, "commondir")).trim()))];
 }
 
 /** Claude Code asks about a command that names a path out of bounds, though the sandbox would stop just that. */

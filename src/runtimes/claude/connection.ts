@@ -107,8 +107,8 @@ export class ClaudeConnection implements Connection {
     turn.meter.settle(result ?? {});
 
     const failure = result ? resultFailure(result, turn.omens) : this.exit?.failure;
+    if (signal.aborted && (failure || !turn.accepted)) return null;
     if (!failure) return { type: "ended", status: "completed" };
-    if (signal.aborted) return null;
     if (result || turn.accepted) return failed(failure);
     return failed(await diagnose(claudeProgram(this.host), MINIMUM_VERSION, this.host.env, failure));
   }

@@ -1,8 +1,9 @@
 import type { Failure } from "../../core/events.ts";
+import { isOlder } from "../checks.ts";
 import { providerFailure } from "../failures.ts";
 import { countOf, type JsonObject, stringOf } from "../json.ts";
 import { INSTALL_SANDBOX } from "./access.ts";
-import { SIGN_IN } from "./program.ts";
+import { INSTALL, MINIMUM_VERSION, SIGN_IN } from "./program.ts";
 
 /** What a turn's earlier events told of its failure. */
 export interface Omens {
@@ -21,6 +22,16 @@ export const keyRefused = (): Failure => ({
   message: "The provider refused Claude Code's credentials (HTTP 401).",
   hint: SIGN_IN,
 });
+
+/** Why the turn that `init` opens must not go on, or `null`. */
+export function initFailure(init: JsonObject, threadId: string): Failure | null {
+  const version = stringOf(init.claude_code_version) ?? "0";
+  if (isOlder(version, MINIMUM_VERSION)) {
+    const message = `Claude Code ${version} is too old: Muster needs ${MINIMUM_VERSION} or later.`;
+    return { kind: "unavailable", message, hint: INSTALL };
+  }
+  return init.session_id === threadId ? null : gone("Claude Code opened another one");
+}
 
 /** Why a result is an error, or `null`. Its `subtype` says "success" even when the provider failed. */
 export function resultFailure(result: JsonObject, { error, resetsAt }: Omens): Failure | null {

@@ -3,15 +3,17 @@ import { join, resolve } from "node:path";
 import type { Program } from "../child.ts";
 import type { RuntimeHost } from "../contract.ts";
 
-/** The release that the adapter is tested against. */
+/** The release that the adapter is tested against. An older one may ignore a setting that confines it. */
 export const MINIMUM_VERSION = "2.1.358";
 
 export const SIGN_IN = "Run `claude auth login`, or set ANTHROPIC_API_KEY.";
 
+export const INSTALL = "Install or update it with `npm install -g @anthropic-ai/claude-code`.";
+
 export const claudeProgram = ({ settings }: RuntimeHost): Program => ({
   title: "Claude Code",
   command: settings.runtimes.claude?.command ?? "claude",
-  install: "Install or update it with `npm install -g @anthropic-ai/claude-code`.",
+  install: INSTALL,
 });
 
 export const userHome = ({ env }: RuntimeHost): string => env.HOME || homedir();

@@ -5,7 +5,7 @@ import { countOf, type JsonObject, objectOf, objectsOf, stringOf } from "../json
 import { INSTALL_SANDBOX, NO_SANDBOX } from "./access.ts";
 import { assistantSteps, isSynthetic, toolResults, wasCutOff } from "./messages.ts";
 import { Meter } from "./meter.ts";
-import { gone, keyRefused, type Omens } from "./outcome.ts";
+import { initFailure, keyRefused, type Omens } from "./outcome.ts";
 
 /** How a command reads when the sandbox stopped it. Claude Code itself takes that for an ordinary error. */
 const STOPPED_BY_SANDBOX = /(?:: |\] )(?:read-only file system|operation not permitted)\b/i;
@@ -31,7 +31,8 @@ export class Turn {
   ) {}
 
   take(line: JsonObject): void {
-    if (line.parent_tool_use_id) this.fromSubagent(line);
+    if (!this.accepted) this.begin(line);
+    else if (line.parent_tool_use_id) this.fromSubagent(line);
     else if (line.type === "stream_event") this.stream(objectOf(line.event));
     else if (line.type === "assistant") this.assistant(line);
     else if (line.type === "user") this.results(line);
@@ -48,9 +49,6 @@ export class Turn {
 
   private system(line: JsonObject): void {
     switch (line.subtype) {
-      case "init":
-        this.begin(line);
-        break;
       case "api_retry":
         this.restart();
         // One retry may renew an expired token. More only keep the user waiting.
@@ -75,9 +73,10 @@ export class Turn {
   }
 
   private begin(init: JsonObject): void {
-    if (this.accepted) return;
-    if (init.session_id !== this.thread.id) {
-      this.giveUp(gone("Claude Code opened another one"));
+    if (init.subtype !== "init") return;
+    const failure = initFailure(init, this.thread.id);
+    if (failure) {
+      this.giveUp(failure);
       return;
     }
     this.accepted = true;
