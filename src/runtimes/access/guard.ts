@@ -6,7 +6,7 @@ import { isWithin, type Policy, RUN_LATER, realPath } from "./policy.ts";
 export type Verdict = { allowed: true; path: string } | { allowed: false; reason: string };
 
 /** Whether the real `path` is out of the agent's sight. `/proc` would show Muster's environment and files. */
-export const isHidden = ({ access, hidden }: Policy, path: string): boolean =>
+const isHidden = ({ access, hidden }: Policy, path: string): boolean =>
   access !== "full" && [...hidden, "/proc"].some((folder) => isWithin(path, folder));
 
 export function guardRead(policy: Policy, requested: string): Verdict {

@@ -22,6 +22,7 @@ export const RUN_LATER = [
   ".bashrc",
   ".claude",
   ".codex",
+  ".git",
   ".gitconfig",
   ".idea",
   ".mcp.json",

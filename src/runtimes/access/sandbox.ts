@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
+import { builtFile } from "../built-file.ts";
 import { isOnPath, runCommand } from "../checks.ts";
 import type { Check, RuntimeHost } from "../contract.ts";
 import { type Policy, RUN_LATER } from "./policy.ts";
@@ -29,11 +29,8 @@ export const SANDBOX_REMEDY =
 const DEVICES = ["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty"];
 
 export function confinementOf({ cwd, writable, hidden }: Policy, escalated: boolean): Confinement {
-  // Only what exists can be frozen without a placeholder, so git's folder is frozen whole if a part is missing.
-  const git = ["hooks", "config"].every((part) => existsSync(join(cwd, ".git", part)))
-    ? [".git/hooks", ".git/config", ".git/modules"]
-    : [".git"];
-  const frozen = [...[...git, ...RUN_LATER].map((name) => join(cwd, name)), ...hidden].filter(existsSync);
+  // To freeze a path that does not exist, the sandbox would put a placeholder there.
+  const frozen = [...RUN_LATER.map((name) => join(cwd, name)), ...hidden].filter(existsSync);
   return {
     command: RUN_INPUT,
     hidden,
@@ -44,7 +41,7 @@ export function confinementOf({ cwd, writable, hidden }: Policy, escalated: bool
 /** Makes the sandbox and tries it, as a kernel or a container may refuse one that is installed. */
 export async function prepareSandbox(confinement: Confinement, env: Env): Promise<Sandbox> {
   if (process.platform === "linux" && !isOnPath("bwrap", env)) return { problem: "bwrap is not installed" };
-  const program = join(dirname(createRequire(import.meta.url).resolve("muster")), "sandbox.js");
+  const program = builtFile("sandbox.js");
   const fromRoot = ["-c", 'cd / && exec "$@"', "sh", process.execPath, program, JSON.stringify(confinement)];
   const made = await runCommand("/bin/sh", fromRoot, { PATH: env.PATH, HOME: env.HOME });
   const tried =

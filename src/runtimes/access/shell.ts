@@ -10,7 +10,7 @@ export const MAX_SECONDS = 3600;
 const KEPT = 15_000;
 /** What a command prints when it runs into the sandbox. */
 const BLOCKED =
-  /read-only file system|operation not permitted|network is unreachable|could not resolve host/i;
+  /read-only file system|operation not permitted|network is unreachable|could not resolve host|in name resolution|EAI_AGAIN|ENETUNREACH/i;
 
 export interface CommandRequest {
   command: string;
