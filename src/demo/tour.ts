@@ -47,6 +47,11 @@ export const TOUR: Stop[] = [
     args: ["chat", "--continue", "cart", "What did you change?"],
     moves: [recount],
   },
-  { title: "Sessions are kept until you delete them.", args: ["sessions"] },
   { title: "Every request is in the ledger.", args: ["tokens", "--session", "cart"] },
+  {
+    title: "Each turn has a receipt of what changed on disk.",
+    args: ["changes", "cart", "--turn", "1"],
+  },
+  { title: "Any turn can be undone.", args: ["undo", "cart", "--turn", "1", "--yes"] },
+  { title: "The session stays until you delete it.", args: ["sessions"] },
 ];
