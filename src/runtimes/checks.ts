@@ -57,7 +57,10 @@ export async function checkProgram(program: Program, minimum: string, env: Env):
   const { error, code, stdout, stderr } = await runCommand(program.command, ["--version"], env);
   if (error) return fail(startFailure(program, error).message);
   const version = code === 0 ? /\d+\.\d+\.\d+/.exec(stdout + stderr)?.[0] : undefined;
-  if (!version) return fail(`"${program.command} --version" gave no version. ${stderr.slice(-300)}`.trim());
+  if (!version) {
+    const cause = /^\w*Error\b.{0,300}/m.exec(stderr)?.[0] ?? stderr.slice(-300);
+    return fail(`"${program.command} --version" gave no version. ${cause}`.trim());
+  }
   if (isOlder(version, minimum))
     return fail(`${program.title} ${version} is too old: Muster needs ${minimum} or later.`);
   return { name: "program", status: "ok", detail: `${program.title} ${version}` };

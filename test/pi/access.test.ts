@@ -1,4 +1,4 @@
-import { symlinkSync } from "node:fs";
+import { readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { expectCompleted } from "../conformance/subject.ts";
@@ -74,6 +74,12 @@ test("denies commands where there is no sandbox, and says what to install", asyn
   expect(result.of("tool.result")).toMatchObject([{ denied: true }]);
   expect(result.of("notice")).toMatchObject([{ text: expect.stringContaining("install bubblewrap") }]);
   expect(world.exists("made")).toBe(false);
+});
+
+test("keeps Pi's compiled code out of the temp directory, which commands can write to", async () => {
+  const { world, turn } = await setUpPi();
+  expectCompleted(await turn("Go"));
+  expect(readdirSync(world.env.TMPDIR)).toEqual([]);
 });
 
 test("leaves no background job behind under full access", async () => {

@@ -1,4 +1,3 @@
-import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { piRuntime } from "../../src/runtimes/pi/index.ts";
@@ -126,7 +125,7 @@ test("never pays to keep a cache warm", async () => {
 });
 
 test("uses a provider from an extension that the settings name, and never another in its place", async () => {
-  const { world, model, turn, configurePi, agentFile } = await setUpPi();
+  const { world, model, turn, configurePi, agentFile, transcripts } = await setUpPi();
   const provider = { baseUrl: model.url, api: "anthropic-messages", apiKey: KEY };
   const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
   const models = [{ id: "x", name: "x", input: ["text"], cost, contextWindow: 1e6, maxTokens: 1000 }];
@@ -142,7 +141,7 @@ test("uses a provider from an extension that the settings name, and never anothe
   const refused = await turn("Go");
   expect(refused.ended.failure).toMatchObject({ kind: "auth", message: expect.stringContaining('"work"') });
   expect(model.requests).toEqual([]);
-  expect(readdirSync(join(world.musterHome, "runtimes/pi"))).toEqual([]);
+  expect(await transcripts.list()).toEqual([]);
 
   world.configure({ runtimes: { pi: { extensions: ["~/.pi/agent/extensions/work.mjs"] } } });
   const accepted = await drive(piRuntime(await world.host()), world).run("Go");

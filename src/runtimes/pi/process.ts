@@ -5,6 +5,7 @@ import { type Child, startChild } from "../child.ts";
 import type { ConnectOptions, RuntimeHost } from "../contract.ts";
 import type { JsonObject } from "../json.ts";
 import { Bridge, GUARDED_TOOLS } from "./bridge.ts";
+import { ownFolder } from "./folders.ts";
 import { isolation, piProgram } from "./program.ts";
 import { DIALOG_TITLE, SETUP_VARIABLE } from "./protocol.ts";
 import type { ThreadFile } from "./thread-file.ts";
@@ -44,10 +45,13 @@ export class PiProcess {
     if (setup.guarded)
       args.push("--tools", [...GUARDED_TOOLS, ...setup.tools.map(({ name }) => name)].join());
 
+    // Pi caches compiled code in the temp directory, where a sandboxed command could replace it.
+    const caches = { NODE_COMPILE_CACHE: join(ownFolder(host), "compiled"), JITI_FS_CACHE: "false" };
+
     this.child = startChild(piProgram(host), {
       args,
       cwd: options.cwd,
-      env: { ...host.env, [SETUP_VARIABLE]: JSON.stringify(setup) },
+      env: { ...host.env, ...(setup.guarded && caches), [SETUP_VARIABLE]: JSON.stringify(setup) },
       onMessage: (message) => {
         this.hasAnswered ||= message.type === "response";
         this.messages.push(message);
