@@ -1,0 +1,8 @@
+import { codexRuntime } from "../../src/runtimes/codex/index.ts";
+import { conformance } from "./suite.ts";
+
+conformance({
+  name: "codex exec",
+  runtime: codexRuntime,
+  settings: { runtimes: { codex: { transport: "exec" } } },
+});
