@@ -19,6 +19,9 @@ const HEAD_BYTES = 256;
 const FIRST_READ_BYTES = 64 * 1024;
 const LARGEST_READ_BYTES = 1024 * 1024;
 
+/** Such a file is read as its contents, and offsets count in those. */
+export const isCompressed = (path: string): boolean => path.endsWith(".zst");
+
 /**
  * Streams a JSON Lines file that another program may be writing, a megabyte or one line at a time. `end` is
  * where to go on. It stays before a torn last line, which is so read whole once its writer has finished.
@@ -27,7 +30,8 @@ export async function* readRecords(
   path: string,
   { from = 0, skips }: ReadOptions = {},
 ): AsyncGenerator<{ found: Found[]; end: number }> {
-  for await (const lines of splitLines(chunksOf(path, from), { offset: from })) {
+  const read = isCompressed(path) ? (await import("./zstd.ts")).decompressed : chunksOf;
+  for await (const lines of splitLines(read(path, from), { offset: from })) {
     const found: Found[] = [];
     let end = from;
     for (const line of lines) {

@@ -1,9 +1,10 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { damageSince } from "../checkpoint.ts";
 import type { ConnectOptions, TranscriptFile } from "../contract.ts";
+import { isCompressed } from "../json-records.ts";
 import { failureOf, gone, isArchived } from "./failures.ts";
 import { describeRollout } from "./rollout/describe.ts";
-import { isCompressed, isThreadId, type Rollouts } from "./rollout/files.ts";
+import { isThreadId, type Rollouts } from "./rollout/files.ts";
 
 /** How long the Codex of a Muster that was killed gets to let go of its thread. */
 const BUSY_WAIT_MS = 2000;

@@ -3,6 +3,7 @@ import { isOlder } from "../../checks.ts";
 import { type Child, startChild } from "../../child.ts";
 import { isObject, type JsonObject, objectOf, stringOf } from "../../json.ts";
 import { SERVER } from "../../mcp/definition.ts";
+import { withoutLauncher } from "../binary.ts";
 import { earlyExit, Failed, refusal } from "../failures.ts";
 import { type Install, MINIMUM, USE_EXEC } from "../install.ts";
 import { asFlags, type Overrides } from "../overrides.ts";
@@ -36,7 +37,7 @@ export class Client {
   constructor(install: Install, cwd: string, overrides: Overrides) {
     const channel = new Channel<Incoming>();
     this.incoming = channel[Symbol.asyncIterator]();
-    this.child = startChild(install.program, {
+    this.child = startChild(withoutLauncher(install), {
       args: ["app-server", ...asFlags(overrides)],
       cwd,
       env: install.env,

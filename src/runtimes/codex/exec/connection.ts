@@ -1,6 +1,7 @@
 import { runCommand } from "../../checks.ts";
 import type { Connection, ConnectOptions, RuntimeEvent, TurnRequest } from "../../contract.ts";
 import { type JsonObject, objectOf } from "../../json.ts";
+import { isCompressed } from "../../json-records.ts";
 import { type LoopbackServer, serveLoopback } from "../../mcp/loopback.ts";
 import { withQuotedHistory } from "../../quoted-history.ts";
 import { withEnding } from "../ending.ts";
@@ -9,7 +10,6 @@ import type { Install } from "../install.ts";
 import { joinInstructions, lateInstructions, usersInstructions } from "../instructions.ts";
 import { Progress } from "../progress.ts";
 import { resumePatiently, verifyThread } from "../resume.ts";
-import { isCompressed } from "../rollout/files.ts";
 import type { TailStart } from "../rollout/tail.ts";
 import { type ExecProcess, lastModelOf, startExec } from "./process.ts";
 

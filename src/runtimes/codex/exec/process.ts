@@ -2,11 +2,12 @@ import { Channel } from "../../../core/channel.ts";
 import { type Child, startChild } from "../../child.ts";
 import type { ConnectOptions, TranscriptFile } from "../../contract.ts";
 import { type JsonObject, stringOf } from "../../json.ts";
+import { isCompressed } from "../../json-records.ts";
 import type { LoopbackServer } from "../../mcp/loopback.ts";
 import { eachRecord } from "../../transcript-lines.ts";
+import { withoutLauncher } from "../binary.ts";
 import type { Install } from "../install.ts";
 import { asFlags, confinement, type Overrides, toolServer } from "../overrides.ts";
-import { isCompressed } from "../rollout/files.ts";
 import { recordOf } from "../rollout/records.ts";
 
 const TOKEN_VARIABLE = "MUSTER_TOOLS_TOKEN";
@@ -22,7 +23,7 @@ export interface ExecProcess {
 
 /** Starts `codex exec`, which then waits for the prompt on its input. */
 export function startExec(
-  { program, env }: Install,
+  install: Install,
   options: ConnectOptions,
   tools: LoopbackServer | null,
 ): ExecProcess {
@@ -33,7 +34,7 @@ export function startExec(
     [`shell_environment_policy.set.${TOKEN_VARIABLE}`]: "",
   };
   const channel = new Channel<JsonObject>();
-  const child = startChild(program, {
+  const child = startChild(withoutLauncher(install), {
     args: [
       ...["exec", "--json", "--skip-git-repo-check", "--cd", cwd],
       ...asFlags({ ...confinement(options), ...toolSettings, approval_policy: "never" }),
@@ -43,7 +44,7 @@ export function startExec(
       "-",
     ],
     cwd,
-    env: { ...env, [TOKEN_VARIABLE]: tools?.token },
+    env: { ...install.env, [TOKEN_VARIABLE]: tools?.token },
     onMessage: (message) => channel.push(message),
   });
   const poll = setInterval(() => channel.push({}), POLL_MS);

@@ -10,8 +10,6 @@ const THREAD_ID = new RegExp(`^${UUID}$`);
 
 export const isThreadId = (id: string): boolean => THREAD_ID.test(id);
 
-export const isCompressed = (path: string): boolean => path.endsWith(".zst");
-
 export function idsOf(path: string): { thread?: string; rollout?: string } {
   const [, thread, rollout = thread] = ROLLOUT.exec(path) ?? [];
   return { thread, rollout };
