@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { loadSettings } from "../../src/core/settings.ts";
 import type { Runtime, RuntimeHost } from "../../src/runtimes/contract.ts";
 import { drive } from "../support/drive.ts";
 import { createWorld } from "../support/world.ts";
@@ -12,21 +13,11 @@ export interface Subject {
   model?: string;
 }
 
+const defaults = await loadSettings("/nonexistent");
+
 /** What the subject declares, which decides the rows that apply to it. */
 export const capabilitiesOf = ({ runtime, settings }: Subject) =>
-  runtime({
-    settings: {
-      identity: {},
-      runtimes: {},
-      providers: {},
-      prices: {},
-      windows: {},
-      observer: {},
-      ...settings,
-    },
-    env: {},
-    home: "/nonexistent",
-  }).can;
+  runtime({ settings: { ...defaults, ...settings }, env: {}, home: "/nonexistent" }).can;
 
 /** A world with the subject in it. Every connection goes on with the same conversation. */
 export async function setUp(subject: Subject, worldOptions = {}) {
