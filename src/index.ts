@@ -1,10 +1,12 @@
 import { type HostOptions, loadHost } from "./core/host.ts";
 import type { Caller, Identity } from "./core/identity.ts";
 import type { LedgerQuery, LedgerReport } from "./ledger/types.ts";
+import type { Memories, SearchHit, SearchOptions } from "./memory/types.ts";
 import type { Check, Runtime, RuntimeHost } from "./runtimes/contract.ts";
 import { sessionsApi } from "./session/api.ts";
 import { changesApi } from "./session/changes/api.ts";
 import type { FileChanges, Verdict } from "./session/changes/types.ts";
+import { memoryApi } from "./session/memory.ts";
 import { reportTokens } from "./session/tokens.ts";
 import type { Chat, ChatOptions, Sessions, TurnEvent, TurnOptions } from "./session/types.ts";
 import { openServices } from "./store/services.ts";
@@ -15,10 +17,11 @@ export * from "./core/events.ts";
 export { formatTokens, formatUsd, plural } from "./core/format.ts";
 export type { Message } from "./core/messages.ts";
 export { CONTEXT_MODES, type ContextMode, FOLD_PROFILES, type FoldProfile } from "./core/options.ts";
-export { shellWord } from "./core/shell.ts";
+export { resumeCommand, shellWord } from "./core/shell.ts";
 export type { Tool } from "./core/tools.ts";
 export { promptTokens, totalTokens, type Usage } from "./core/usage.ts";
 export * from "./ledger/types.ts";
+export type * from "./memory/types.ts";
 export type * from "./runtimes/contract.ts";
 export type * from "./session/changes/types.ts";
 export type * from "./session/types.ts";
@@ -32,10 +35,15 @@ export interface Muster {
   readonly caller: Caller;
   readonly sessions: Sessions;
   readonly changes: FileChanges;
+  readonly memory: Memories;
   /** Opens a session for several turns. */
   chat(options?: ChatOptions): Promise<Chat>;
   /** Opens a session, runs one turn as `Chat.turn` does, and lets the session go. */
   turn(prompt: string, options?: ChatOptions & TurnOptions): AsyncIterable<TurnEvent>;
+  /** Searches the caller's prompts, replies, commands and tool output, in every session. Best first. */
+  search(query: string, options?: SearchOptions): Promise<SearchHit[]>;
+  /** Serves the memory tools over MCP on stdin and stdout, as the caller or a session, until stdin ends. */
+  serveMcp(options?: { session?: string }): Promise<void>;
   tokens(query?: LedgerQuery): Promise<LedgerReport>;
   /** Interrupts any running turn, stops the runtimes and closes the store. */
   close(): Promise<void>;
@@ -60,6 +68,7 @@ export async function openMuster(options: MusterOptions = {}): Promise<Muster> {
     caller: services.caller,
     sessions: sessionsApi(services),
     changes: changesApi(services),
+    memory: memoryApi(services),
     chat,
     async *turn(prompt, turnOptions) {
       const opened = await chat(turnOptions);
@@ -69,6 +78,9 @@ export async function openMuster(options: MusterOptions = {}): Promise<Muster> {
         await opened.close();
       }
     },
+    search: async (query, filter) =>
+      (await import("./session/search.ts")).searchSessions(services, query, filter),
+    serveMcp: async ({ session } = {}) => (await import("./session/mcp.ts")).serveMcp(services, session),
     tokens: (query) => reportTokens(services, query),
     async close() {
       await Promise.all([...chats].map((opened) => opened.close()));

@@ -11,8 +11,11 @@ const COMMANDS: [name: string, summary: string, load: Load][] = [
   ["changes", "show the files that a turn changed", () => import("./commands/changes.ts")],
   ["receipt", "print a turn's receipt, or verify one", () => import("./commands/receipt.ts")],
   ["undo", "take back a turn's file changes", () => import("./commands/undo.ts")],
+  ["search", "search everything that was said and done", () => import("./commands/search.ts")],
+  ["memory", "add, find, correct and forget memories", () => import("./commands/memory.ts")],
   ["tokens", "show tokens and cost", () => import("./commands/tokens.ts")],
   ["runtime", "list the runtimes and check that they work", () => import("./commands/runtime.ts")],
+  ["mcp", "serve memory and search to an MCP client", () => import("./commands/mcp.ts")],
   ["demo", "see Muster work, with no key and no agent", () => import("./commands/demo.ts")],
 ];
 

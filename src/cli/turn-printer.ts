@@ -44,6 +44,8 @@ export function turnPrinter(): (event: TurnEvent) => void {
       case "notice":
         endLine();
         return notice(event.text);
+      case "recall":
+        return notice(`Recalled: ${event.memoryIds.join(", ")}`);
       case "file.changed":
         // Breaking into a reply as it streams would print it twice.
         return streamed || printChange(event);

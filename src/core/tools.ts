@@ -1,6 +1,9 @@
 /** Every runtime reports a call of Muster's tool `recall` as `mcp__muster__recall`, however it offered it. */
 export const OWN_TOOL_PREFIX = "mcp__muster__";
 
+/** Its input is a memory's text, so that is not stored either. */
+export const REMEMBER_TOOL = "remember";
+
 export interface ToolOutput {
   text: string;
   isError: boolean;

@@ -101,6 +101,7 @@ export class Attempt {
     const { turn } = this;
     this.accepted = true;
     this.model = model ?? this.model;
+    await delivery.accepted();
     const resumed = this.choice.thread;
     if (resumed) await this.recordThread({ id: resumed.native_id, state: "resumed" }, this.markSeen);
     else await this.markSeen(turn.services.store.db);

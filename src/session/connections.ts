@@ -36,7 +36,7 @@ export class Connections {
       model,
       resume: thread ? { id: thread.native_id, checkpoint: thread.checkpoint } : null,
       instructions: INSTRUCTIONS,
-      tools: toolsFor(this.services, session),
+      tools: toolsFor(this.services, session, runtime.name),
       hidden: this.runtimes.hiddenPaths(),
       approve: this.approve,
     });

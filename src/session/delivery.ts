@@ -1,9 +1,10 @@
-import { textTokens } from "../context/tokens.ts";
+import { textTokens, tokensOf } from "../context/tokens.ts";
 import { formatTokens, plural } from "../core/format.ts";
 import type { Message } from "../core/messages.ts";
 import type { Runtime, TurnRequest } from "../runtimes/contract.ts";
 import { modelsOf } from "./find.ts";
 import { loadConversation, missedHistory } from "./history.ts";
+import { Recall } from "./recall.ts";
 import { foldOptionsFor } from "./thread-cost.ts";
 import { type Range, type Thread, unseen } from "./threads.ts";
 import type { Turn } from "./turn-state.ts";
@@ -15,6 +16,8 @@ const WORDS_CUT =
 export interface Delivery extends Pick<TurnRequest, "history" | "conversation"> {
   /** About how many tokens that comes to. */
   tokens: number;
+  /** To be called once the runtime has taken it. */
+  accepted(): Promise<void>;
   /** What the user should know of it, once the runtime has taken it. */
   report(): string[];
 }
@@ -30,13 +33,20 @@ export async function prepareDelivery(
   const model = modelsOf(session)[runtime.name] ?? thread?.load?.model ?? null;
   const options = foldOptionsFor(session, model, services.settings);
   const promptSeq = turn.events.find((event) => event.type === "prompt")?.seq ?? session.last_seq;
+  const recall = await Recall.open(turn, runtime);
+  const accepted = () => recall.accepted();
 
   if (!runtime.can.thread) {
-    const conversation = await loadConversation(db, session, promptSeq - 1, options);
+    const earlier = await recall.earlierNotes();
+    const conversation = await loadConversation(db, session, promptSeq - 1, options, earlier);
+    if (earlier.size > 0) await recall.afterFolding(earlier, conversation.request(Date.now()));
+    for (const { message, pinned } of await recall.notes({ resumed: true }))
+      conversation.insert(message, { pinned });
     let added = turn.events.findIndex((event) => event.seq === promptSeq);
     return {
       history: [],
       tokens: 0,
+      accepted,
       conversation() {
         for (const event of turn.events.slice(added)) conversation.add(event);
         added = turn.events.length;
@@ -49,10 +59,13 @@ export async function prepareDelivery(
   // The prompt goes separately, so that the live request comes last.
   const seen: Range[] = [...(thread?.seen ?? []), [promptSeq, promptSeq]];
   const missed = await missedHistory(db, session, unseen(seen, session.last_seq), options);
+  const notes = (await recall.notes({ resumed: thread !== undefined })).map(({ message }) => message);
+  const history = [...missed.messages, ...notes];
   return {
-    history: missed.messages,
-    tokens: missed.tokens + textTokens(turn.prompt),
-    conversation: () => missed.messages,
+    history,
+    tokens: missed.tokens + tokensOf(notes) + textTokens(turn.prompt),
+    accepted,
+    conversation: () => history,
     report: () => [...carried(runtime, missed), ...(missed.wordsCut ? [WORDS_CUT] : [])],
   };
 }

@@ -5,6 +5,7 @@ import type { Recorded } from "../core/events.ts";
 import type { Db } from "../store/store.ts";
 import type { Session } from "./find.ts";
 import { readEvents } from "./read.ts";
+import type { RecallNote } from "./recall.ts";
 import type { Range } from "./threads.ts";
 
 async function eventsIn(db: Db, session: Session, ranges: Range[]): Promise<Recorded[]> {
@@ -17,9 +18,19 @@ export async function missedHistory(db: Db, session: Session, ranges: Range[], o
   return handoff(await eventsIn(db, session, ranges), options);
 }
 
-/** The conversation up to the event `last`, for a runtime that keeps no thread. */
-export async function loadConversation(db: Db, session: Session, last: number, options: FoldOptions) {
+/** The conversation up to the event `last`, for a runtime that keeps no thread. `notes` go by turn. */
+export async function loadConversation(
+  db: Db,
+  session: Session,
+  last: number,
+  options: FoldOptions,
+  notes: Map<number, RecallNote[]>,
+) {
   const conversation = new Conversation(options);
-  for (const event of await eventsIn(db, session, [[1, last]])) conversation.add(event);
+  for (const event of await eventsIn(db, session, [[1, last]])) {
+    if (event.type === "prompt")
+      for (const { message, pinned } of notes.get(event.turn) ?? []) conversation.insert(message, { pinned });
+    conversation.add(event);
+  }
   return conversation;
 }

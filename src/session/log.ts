@@ -2,11 +2,13 @@ import { textTokens } from "../context/tokens.ts";
 import { MusterError } from "../core/errors.ts";
 import type { Recorded, SessionEvent } from "../core/events.ts";
 import { type Account, book } from "../ledger/book.ts";
+import { outOfView } from "../memory/sightings.ts";
 import type { Services } from "../store/services.ts";
 import { batches, type Db } from "../store/store.ts";
 import { extendChain } from "./chain.ts";
 import { indexChangedFiles } from "./changes/index-files.ts";
 import type { Session } from "./find.ts";
+import { indexEvents } from "./indexing.ts";
 import { storedForms } from "./stored-form.ts";
 
 /** An event to append. `at` is given for one that happened earlier, elsewhere. */
@@ -18,7 +20,7 @@ export const accountOf = ({ tenant, user_name, id }: Session): Account => ({
   session_id: id,
 });
 
-/** The one way into a session's record: it redacts, chains and books each event in one transaction. */
+/** The one way into a session's record: it redacts, chains, books and indexes each event in one transaction. */
 export class SessionLog {
   private readonly storedForm: (event: SessionEvent) => SessionEvent;
 
@@ -64,6 +66,8 @@ export class SessionLog {
         .values(batch.map((link) => ({ ...link, session_id: session.id })))
         .execute();
     await book(tx, accountOf(session), stored);
+    await indexEvents(tx, this.services.store, session.id, stored);
+    if (events.some(({ type }) => type === "compaction")) await outOfView(tx, { session_id: session.id });
     await indexChangedFiles(tx, session.id, stored);
     this.session = { ...session, ...progress };
     return recorded;

@@ -2,7 +2,10 @@ import { MusterError } from "../core/errors.ts";
 import type { SessionEvent } from "../core/events.ts";
 import { plural } from "../core/format.ts";
 import { unbook } from "../ledger/book.ts";
+import { eraseSessionLane } from "../memory/erase.ts";
+import { copySessionLane } from "../memory/fork.ts";
 import type { Services } from "../store/services.ts";
+import { keysOfGroup } from "../store/text/text-index.ts";
 import { createSession, nameTaken } from "./create.ts";
 import { findSession, type Session, sessionNamed } from "./find.ts";
 import { type LockOptions, withLock } from "./lock.ts";
@@ -49,6 +52,7 @@ export async function forkSession(
   await services.store.db.transaction().execute(async (tx) => {
     const fork = await createSession(tx, services, to, fields);
     if (!fork) throw nameTaken(to);
+    await copySessionLane(tx, services, source.id, fork.id, turn ?? source.turns);
     const log = new SessionLog(services, fork);
     const range = await rangeOfTurns(tx, source.id, 1, turn ?? source.turns);
     for await (const page of eventPages(tx, source.id, { ...range, types: FORKED }))
@@ -65,7 +69,7 @@ export function checkTurnNumber(session: Session, turn: number): void {
   throw new MusterError("not-found", message, `It has ${plural(session.turns, "turn")}.`);
 }
 
-/** Erases a session, and its spend with it. */
+/** Erases a session, with its spend, its place in the index and the memories in its own lane. */
 export async function deleteSession(
   services: Services,
   name: string,
@@ -73,11 +77,15 @@ export async function deleteSession(
 ): Promise<void> {
   const session = await findSession(services, name);
   const { eraseCopies } = await import("./changes/site.ts");
+  const { store } = services;
   await withLock(services, session, options, () =>
-    services.store.db.transaction().execute(async (tx) => {
+    store.db.transaction().execute(async (tx) => {
       eraseCopies(services, session);
       await unbook(tx, accountOf(session));
+      await eraseSessionLane(tx, store, session.id);
+      await store.text.remove(tx, "event", [keysOfGroup(session.id)]);
       await tx.deleteFrom("sessions").where("id", "=", session.id).execute();
     }),
   );
+  await store.text.scrub(store.db);
 }

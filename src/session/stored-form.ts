@@ -1,5 +1,5 @@
 import type { SessionEvent } from "../core/events.ts";
-import { OWN_TOOL_PREFIX } from "../core/tools.ts";
+import { OWN_TOOL_PREFIX, REMEMBER_TOOL } from "../core/tools.ts";
 
 type Redact = (text: string) => string;
 
@@ -15,6 +15,8 @@ export function storedForms(redact: Redact): (event: SessionEvent) => SessionEve
         return { ...event, text: redact(event.text) };
       case "tool.call":
         if (event.name.startsWith(OWN_TOOL_PREFIX)) ownCalls.add(event.id);
+        if (event.name === OWN_TOOL_PREFIX + REMEMBER_TOOL)
+          return { ...event, input: { text: "(in memory)" } };
         return { ...event, input: redactFields(event.input, redact) };
       case "tool.result": {
         const output = ownCalls.delete(event.id) ? event.output.replace(/\n.*/s, "") : event.output;

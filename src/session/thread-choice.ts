@@ -1,6 +1,7 @@
 import { formatTokens, formatUsd } from "../core/format.ts";
 import type { Outlook } from "../ledger/types.ts";
 import type { Runtime } from "../runtimes/contract.ts";
+import { Recall } from "./recall.ts";
 import { outlookFor } from "./thread-cost.ts";
 import { hasHadThread, liveThreads, type Thread } from "./threads.ts";
 import type { Turn } from "./turn-state.ts";
@@ -23,6 +24,8 @@ export async function chooseThread(turn: Turn, runtime: Runtime): Promise<Thread
     const replaces = await hasHadThread(services.store.db, session, runtime.name);
     return replaces ? { reason: "the earlier thread is not on this machine" } : {};
   }
+  const withdrawn = await (await Recall.open(turn, runtime)).withdrawal();
+  if (withdrawn) return { reason: withdrawn };
   if (options.context === "fresh") return { reason: "a fresh thread was asked for" };
 
   const outlook = outlookFor(session, thread, services.settings);

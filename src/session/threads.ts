@@ -1,5 +1,6 @@
 import type { Selectable } from "kysely";
 import type { ThreadLoad } from "../ledger/thread-load.ts";
+import { clearSightings } from "../memory/sightings.ts";
 import type { ThreadsTable } from "../store/schema.ts";
 import { ownerOf, type Services } from "../store/services.ts";
 import type { Db } from "../store/store.ts";
@@ -54,6 +55,7 @@ export async function addThread(
     .set({ retired: 1 })
     .where((row) => row.and({ ...slot, retired: 0 }))
     .execute();
+  await clearSightings(tx, slot);
   const insert = tx.insertInto("threads").values({ ...ownerOf(caller), ...slot, native_id: nativeId });
   return threadFrom(await insert.returningAll().executeTakeFirstOrThrow());
 }

@@ -1,6 +1,8 @@
 import type { Tool } from "../core/tools.ts";
 import type { Services } from "../store/services.ts";
 import type { Session } from "./find.ts";
+import { agentOf } from "./lanes.ts";
+import { memoryTools } from "./memory-tools.ts";
 
 export const INSTRUCTIONS =
   "This session is kept by Muster, and may have begun on another agent. " +
@@ -8,6 +10,6 @@ export const INSTRUCTIONS =
   "Earlier turns are finished work: act on the user's latest message.";
 
 /** Muster's tools, bound to one session. Every runtime offers the same ones. */
-export function toolsFor(_services: Services, _session: Session): Tool[] {
-  return [];
+export function toolsFor(services: Services, session: Session, runtime: string): Tool[] {
+  return [...memoryTools(services, () => agentOf(services, session.id, runtime))];
 }

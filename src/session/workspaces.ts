@@ -1,49 +1,83 @@
-import { execFileSync } from "node:child_process";
-import { randomUUID } from "node:crypto";
-import { realpathSync } from "node:fs";
-import { resolve } from "node:path";
+import { hash } from "node:crypto";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { repositoryAt } from "../observer/git.ts";
 import type { Services } from "../store/services.ts";
 import type { Db } from "../store/store.ts";
+import { isDirectory } from "./checkout.ts";
 
-/** The id of the workspace that a checkout belongs to. Its remote or its repository's path finds it. */
+const REMOTE = "remote:";
+const PATH = "path:";
+const REMOTE_URL = /^\s*\[remote "([^"\n]*)"\][^[]*?^\s*url\s*=\s*"?([^"\n]*?)"?\s*$/gim;
+/** `host:path` or `scheme://host/path`. Any other remote is a folder. */
+const NETWORK_URL = /^(?!file:)[^/]+:/;
+
+/**
+ * The id of the workspace that a checkout belongs to. Its remote finds it, and so does its repository's
+ * place on this machine, so adding or changing a remote loses nothing.
+ */
 export async function workspaceOf(db: Db, services: Services, checkout: string): Promise<string> {
   const { tenant } = services.caller;
-  const keys = keysOf(checkout, services);
-  const known = await db
-    .selectFrom("workspace_keys")
-    .select("workspace")
-    .where("tenant", "=", tenant)
-    .where("key", "in", keys)
-    .orderBy("key", "desc")
-    .executeTakeFirst();
-  const workspace = known?.workspace ?? randomUUID();
+  const keys = [...new Set(keysOf(checkout, services.machine))];
+  const inTenant = db.selectFrom("workspace_keys").selectAll().where("tenant", "=", tenant);
+  const rows = await inTenant.where("key", "in", keys).execute();
+  const known = keys.flatMap((key) => rows.filter((row) => row.key === key));
+  const [first] = known;
+  if (first && keys.every((_, index) => known[index]?.workspace === first.workspace)) return first.workspace;
+
+  const remotes = await inTenant.where("key", "like", `${REMOTE}%`).execute();
+  const hasRemote = (id: string) => remotes.some((row) => row.workspace === id);
+  // A path alone does not lead to a workspace that has a remote: another project has taken that folder.
+  const found = known.find(({ key, workspace }) => !key.startsWith(PATH) || !hasRemote(workspace));
+  // Two processes that meet a new workspace at once must give it the same id.
+  const workspace = found?.workspace ?? hash("sha256", `${tenant}\n${keys[0]}`).slice(0, 32);
+  for (const { workspace: other } of known)
+    if (other !== workspace && !hasRemote(other)) await merge(db, tenant, other, workspace);
   await db
     .insertInto("workspace_keys")
     .values(keys.map((key) => ({ tenant, key, workspace })))
-    .onConflict((row) => row.doNothing())
+    .onConflict((row) => row.columns(["tenant", "key"]).doUpdateSet({ workspace }))
     .execute();
   return workspace;
 }
 
-function keysOf(checkout: string, { env, machine }: Services): string[] {
-  const git = (...args: string[]) => {
-    try {
-      return execFileSync("git", args, { cwd: checkout, env, encoding: "utf8", stdio: "pipe" }).trim();
-    } catch {
-      return "";
-    }
-  };
-  const repository = resolve(checkout, git("rev-parse", "--git-common-dir"));
-  const remote = git("config", "--local", "remote.origin.url");
-  const path = `path:${machine}:${realpathSync.native(repository)}`;
-  return remote ? [`remote:${normalised(remote)}`, path] : [path];
+/** A repository that had no remote has been given one that is already known, so the two are one. */
+async function merge(db: Db, tenant: string, from: string, into: string): Promise<void> {
+  // The keys go last, so that the next command finishes a merge that was cut short.
+  for (const table of ["scopes", "sessions", "workspace_keys"] as const)
+    await db
+      .updateTable(table)
+      .set({ workspace: into })
+      .where((row) => row.and({ tenant, workspace: from }))
+      .execute();
+}
+
+/** What a checkout is known by, the most telling first. A clone of a local folder takes that folder's keys. */
+function keysOf(checkout: string, machine: string, visited: string[] = []): string[] {
+  const repository = realpathSync.native(repositoryAt(checkout)?.commonDir ?? checkout);
+  if (visited.includes(repository)) return [];
+  // Without `.git`, so that `git init` in a folder that is already known changes nothing.
+  const place = `${machine}:${repository.replace(/\/\.git$/, "")}`;
+  const own = [`made:${statSync(repository).birthtimeMs}:${place}`, PATH + place];
+  const remote = remoteOf(repository);
+  if (!remote) return own;
+  if (NETWORK_URL.test(remote)) return [REMOTE + normalised(remote), ...own];
+  const origin = resolve(checkout, remote.replace(/^file:\/\//, ""));
+  return [...(isDirectory(origin) ? keysOf(origin, machine, [...visited, repository]) : []), ...own];
+}
+
+/** The address of `origin`, or else of the first remote. Reading the file is far quicker than starting git. */
+function remoteOf(repository: string): string | undefined {
+  const config = join(repository, "config");
+  if (!existsSync(join(repository, "HEAD")) || !existsSync(config)) return undefined;
+  const remotes = [...readFileSync(config, "utf8").matchAll(REMOTE_URL)];
+  return (remotes.find(([, name]) => name === "origin") ?? remotes[0])?.[2];
 }
 
 /** One spelling for a repository's HTTPS and SSH addresses, with no credentials in it. */
 const normalised = (url: string): string =>
   url
-    .replace(/^\w+:\/\//, "")
-    .replace(/^[^/]*@/, "")
-    .replace(/^([^/:]+):(?:\d+\/)?/, "$1/")
+    .replace(/^[\w+]+:\/\/(?:[^/]*@)?([^/:]*)(?::\d+)?/, "$1")
+    .replace(/^(?:[^/:]*@)?([^/:]+):\/?/, "$1/")
     .replace(/(?:\.git)?\/*$/, "")
     .toLowerCase();

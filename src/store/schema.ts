@@ -2,6 +2,7 @@ import type { Generated } from "kysely";
 import type { ChangeKind } from "../core/changes.ts";
 import type { Access, SessionEvent } from "../core/events.ts";
 import type { ContextMode, FoldProfile } from "../core/options.ts";
+import type { MemoryTables } from "./memory-schema.ts";
 
 export interface Owned {
   tenant: string;
@@ -101,7 +102,7 @@ export interface RunsTable extends Owned, Measures {
   day: string;
 }
 
-export interface Schema {
+export interface Schema extends MemoryTables {
   migrations: { name: string };
   workspace_keys: { tenant: string; key: string; workspace: string };
   sessions: SessionsTable;

@@ -7,6 +7,7 @@ import { migrate } from "./migrate.ts";
 import type { Schema } from "./schema.ts";
 import { SqliteDriver } from "./sqlite-driver.ts";
 import type { Store } from "./store.ts";
+import { fts5 } from "./text/fts5.ts";
 
 const PRAGMAS = ["journal_mode = wal", "synchronous = normal", "foreign_keys = on", "secure_delete = on"];
 
@@ -25,6 +26,7 @@ export async function openSqlite(home: string): Promise<Store> {
   const store: Store = {
     db,
     dialect: "sqlite",
+    text: fts5,
     async tryLock(name) {
       const release = tryFileLock(join(home, "locks", name));
       return release && (async () => release());

@@ -1,5 +1,6 @@
 import type { Kysely } from "kysely";
 import type { Schema } from "./schema.ts";
+import type { TextIndex } from "./text/text-index.ts";
 
 /** The database, or a transaction in it. */
 export type Db = Kysely<Schema>;
@@ -9,6 +10,7 @@ export type Dialect = "sqlite" | "postgres";
 export interface Store {
   readonly db: Db;
   readonly dialect: Dialect;
+  readonly text: TextIndex;
   /** Takes a lock that frees itself when its holder dies. Gives its release, or `null` if it is held. */
   tryLock(name: string): Promise<(() => Promise<void>) | null>;
   close(): Promise<void>;

@@ -1,0 +1,37 @@
+import type { Memory, MemoryDetail } from "../index.ts";
+import { ago, notice, oneLine, plain, stdout } from "./output.ts";
+import { printTable } from "./table.ts";
+
+export function printMemories(memories: Memory[]): void {
+  if (memories.length === 0) {
+    notice('No memories found. Add one with `muster memory add "TEXT"`.');
+    return;
+  }
+  // A pipe gets the whole text, since it is there to be searched.
+  const text = ({ text }: Memory) => (stdout.isTerminal ? oneLine(text, 400) : text);
+  printTable<Memory>(
+    [
+      { title: "ID", cell: ({ id }) => id },
+      { title: "SCOPES", cell: ({ scopes, pinned }) => [...scopes, ...(pinned ? ["pinned"] : [])].join(",") },
+      { title: "TEXT", cell: text, cut: stdout.isTerminal ? "end" : undefined },
+    ],
+    memories,
+  );
+}
+
+export function printMemory(memory: MemoryDetail): void {
+  const { id, scopes, pinned, author, origin, session, turn, createdAt, history } = memory;
+  const by = {
+    person: `written by ${author}`,
+    import: `imported by ${author}`,
+    agent: `written by ${author}'s agent`,
+  };
+  const where = session === null ? "" : ` in "${session}", turn ${turn}`;
+  const dim = (text: string) => stdout.line(stdout.style("dim", plain(text)));
+  dim(`${id} (${scopes.join(", ")}), ${pinned ? "pinned, " : ""}${by[origin]}${where}, ${ago(createdAt)}`);
+  stdout.line(plain(memory.text));
+  for (const { text, replacedBy, replacedAt } of history.toReversed()) {
+    dim(`\nBefore ${replacedBy} corrected it, ${ago(replacedAt)}:`);
+    stdout.line(plain(text));
+  }
+}

@@ -1,0 +1,62 @@
+import type { Services } from "../store/services.ts";
+import { parseQuery, type Query } from "../store/text/query.ts";
+import type { Passage, Ranked } from "../store/text/rank.ts";
+import { searchText } from "../store/text/search.ts";
+import { itemOf } from "../store/text/text-index.ts";
+import { liftNeighbours } from "./neighbours.ts";
+import { readMemories, type Stored } from "./read.ts";
+import type { Scope } from "./scopes.ts";
+
+const CANDIDATES = 50;
+/** How many of the best matches are compared with each other. */
+const NEIGHBOURHOOD = 20;
+
+/** The floor: a match scores this share of the best one's score... */
+const SHARE_OF_BEST = 0.4;
+/** ...and has this much evidence for each word of the prompt or the memory, whichever is shorter... */
+const EVIDENCE_PER_WORD = 0.09;
+/** ...or, where both are long, this much in all. A term that no other memory has is worth about 0.7. */
+const AMPLE_EVIDENCE = 1.2;
+
+async function matchesIn(services: Services, scopes: Scope[], query: Query, limit: number) {
+  const ranked = await searchText(services.store, {
+    corpus: "memory",
+    groups: scopes,
+    query,
+    candidates: Math.max(CANDIDATES, limit),
+    async load(keys) {
+      const found = await readMemories(services, scopes, (all) =>
+        all.where("memories.id", "in", keys.map(itemOf)),
+      );
+      return found.map((memory) => ({ text: memory.text, at: memory.created_at, memory }));
+    },
+  });
+  return [...liftNeighbours(ranked.slice(0, NEIGHBOURHOOD)), ...ranked.slice(NEIGHBOURHOOD)].slice(0, limit);
+}
+
+/** The best matches for words that someone is looking for, however weak. */
+export async function searchMemories(
+  services: Services,
+  scopes: Scope[],
+  text: string,
+  limit: number,
+): Promise<Stored[]> {
+  return (await matchesIn(services, scopes, parseQuery(text), limit)).map(({ item }) => item.memory);
+}
+
+/** The memories that have enough in common with a prompt to be sent without being asked for. */
+export async function relevantMemories(
+  services: Services,
+  scopes: Scope[],
+  prompt: string,
+  limit: number,
+): Promise<Stored[]> {
+  const query = parseQuery(prompt);
+  if (query.onlyStopWords) return [];
+  const matches = await matchesIn(services, scopes, query, limit);
+  const bar = SHARE_OF_BEST * (matches[0]?.score ?? 0);
+  const clearsFloor = ({ score, evidence, tokens }: Ranked<Passage>) =>
+    score >= bar &&
+    evidence >= Math.min(AMPLE_EVIDENCE, EVIDENCE_PER_WORD * Math.min(query.words.length, tokens.length));
+  return matches.filter(clearsFloor).map(({ item }) => item.memory);
+}

@@ -1,0 +1,80 @@
+export interface Memory {
+  id: string;
+  text: string;
+  /** The lanes that a reader must hold: `tenant`, `user`, `workspace`, `role:NAME` or `session:NAME`. */
+  scopes: string[];
+  /** A standing rule, which every entitled thread gets whatever the prompt. */
+  pinned: boolean;
+  /** The user who wrote or imported it, or whose agent did. */
+  author: string;
+  origin: "person" | "agent" | "import";
+  /** Where an agent wrote it. `null` unless that session exists and is the caller's. */
+  session: string | null;
+  turn: number | null;
+  /** ISO 8601. */
+  createdAt: string;
+}
+
+export interface MemoryDetail extends Memory {
+  /** What it said before each correction, oldest first. */
+  history: { text: string; replacedBy: string; replacedAt: string }[];
+}
+
+export interface WriteOptions {
+  /** All of them at once. Default: `user` and `workspace`. */
+  scopes?: string[];
+  pinned?: boolean;
+}
+
+export interface ReadOptions {
+  /** See what this session sees, in place of the caller's own lanes here. */
+  session?: string;
+  limit?: number;
+}
+
+export interface ImportResult {
+  added: number;
+  /** How many were there already. */
+  known: number;
+}
+
+/** The memory, as the caller may see it. One that the caller may not see is `not-found`. */
+export interface Memories {
+  /** Text that the same lanes already hold is not added again: that memory comes back. */
+  add(text: string, options?: WriteOptions): Promise<Memory>;
+  /** Newest first. With no limit, all of them. */
+  list(options?: ReadOptions): Promise<Memory[]>;
+  /** Best first. Default: ten. */
+  search(query: string, options?: ReadOptions): Promise<Memory[]>;
+  get(id: string): Promise<MemoryDetail>;
+  /** Corrects or pins a memory. Old text stays in its history, and is never recalled. */
+  edit(id: string, changes: { text?: string; pinned?: boolean }): Promise<Memory>;
+  /** Moves a memory to other lanes. */
+  promote(id: string, scopes: string[]): Promise<Memory>;
+  /** Erases a memory and its history from the database's files, and gives what it was. */
+  forget(id: string): Promise<Memory>;
+  /** Adds all of JSON Lines or a Markdown list, or nothing. `source` names the file in errors. */
+  import(content: string, options?: WriteOptions & { source?: string }): Promise<ImportResult>;
+}
+
+export interface SearchOptions {
+  /** Search this session alone. */
+  session?: string;
+  /** Default: twenty. */
+  limit?: number;
+}
+
+/** The best match in one turn. */
+export interface SearchHit {
+  session: string;
+  turn: number;
+  kind: "prompt" | "reply" | "command" | "output";
+  /** ISO 8601. */
+  at: string;
+  /** An excerpt on one line. */
+  snippet: string;
+  /** The matching stretches of `snippet`, in order, as `slice` takes them. */
+  highlights: [start: number, end: number][];
+  /** The shell command that continues the session. */
+  resume: string;
+}

@@ -1,0 +1,30 @@
+import type { Recorded, SessionEvent } from "../core/events.ts";
+import { OWN_TOOL_PREFIX } from "../core/tools.ts";
+import type { SearchHit } from "../memory/types.ts";
+import type { Db, Store } from "../store/store.ts";
+import { indexTerms } from "../store/text/terms.ts";
+import { keyOf } from "../store/text/text-index.ts";
+
+const stringsIn = (value: unknown): string[] =>
+  typeof value === "string"
+    ? [value]
+    : value && typeof value === "object"
+      ? Object.values(value).flatMap(stringsIn)
+      : [];
+
+/** What search finds in an event, if anything. A search by the agent would otherwise find itself. */
+export function searchable(event: SessionEvent): { kind: SearchHit["kind"]; text: string } | undefined {
+  if (event.type === "prompt" || event.type === "reply") return { kind: event.type, text: event.text };
+  if (event.type === "tool.result") return { kind: "output", text: event.output };
+  if (event.type !== "tool.call" || event.name.startsWith(OWN_TOOL_PREFIX)) return undefined;
+  return { kind: "command", text: stringsIn(event.input).join("\n") };
+}
+
+/** `events` must be in their stored form, so that no secret reaches the index. */
+export function indexEvents(tx: Db, store: Store, sessionId: number, events: Recorded[]): Promise<void> {
+  const documents = events.flatMap((event) => {
+    const terms = indexTerms(searchable(event)?.text ?? "");
+    return terms ? { key: keyOf(sessionId, event.seq), terms } : [];
+  });
+  return store.text.add(tx, "event", documents);
+}
