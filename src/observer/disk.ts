@@ -15,8 +15,8 @@ import { type BytePath, onDisk, parentsOf } from "./paths.ts";
 
 export const OWNER_ONLY = { mode: 0o600 };
 
-export const isMissing = (error: unknown): boolean =>
-  codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR";
+/** Nothing is there, or the way to it leads through a file or round a loop of links. */
+export const isMissing = (error: unknown): boolean => /^(?:ENOENT|ENOTDIR|ELOOP)$/.test(String(codeOf(error)));
 
 /** The result of `action`, or `null` if what it reads does not exist. */
 export function unlessMissing<Result>(action: () => Result): Result | null {
