@@ -13,8 +13,9 @@ import { sourceFiles } from "../words.ts";
 const STORM = 10_000;
 const WRITES = 100;
 
-/** Loads the observer and takes an opening scan, as the first turn of a process does. */
+/** Loads the observer and takes an opening scan, as the first turn of a process does once its store is open. */
 const NEW_PROCESS = `
+  import "./src/store/file-lock.ts";
   const start = performance.now();
   const { Observer } = await import("./src/observer/observer.ts");
   const { siteOf } = await import("./src/observer/site.ts");
@@ -54,13 +55,17 @@ async function settledWorld(bench: Bench, count: number) {
 
 /** One session's observer, with the time at which it reported each file. */
 function observe(world: World) {
-  const observer = new Observer(siteOf({ home: world.musterHome, session: "warm", directory: world.repo, settings: {} }));
+  const observer = new Observer(
+    siteOf({ home: world.musterHome, session: "warm", directory: world.repo, settings: {} }),
+  );
   const seen = new Map<string, number>();
   let turns = 0;
   async function turn(act: () => unknown) {
     seen.clear();
     const start = performance.now();
-    const observation = await observer.open(++turns, ({ path }) => seen.set(path, performance.timeOrigin + performance.now()));
+    const observation = await observer.open(++turns, ({ path }) =>
+      seen.set(path, performance.timeOrigin + performance.now()),
+    );
     const opening = performance.now() - start;
     await act();
     let changes = { count: 0, gaps: [""] };
@@ -79,12 +84,23 @@ async function rowsAt(bench: Bench, count: number, firstSnapshotMust: number) {
   const { world, edited, written } = await settledWorld(bench, count);
   const { turn, seen, close } = observe(world);
   const first = await turn(() => {});
-  bench.report({ measure: `First snapshot of ${among}`, value: first.opening / 1000, unit: "s", must: firstSnapshotMust });
+  bench.report({
+    measure: `First snapshot of ${among}`,
+    value: first.opening / 1000,
+    unit: "s",
+    must: firstSnapshotMust,
+  });
 
-  const outfile = join(world.root, "scan.mjs");
+  const outfile = join(PROJECT, ".cache/bench/observer-scan.mjs");
   const stdin = { contents: NEW_PROCESS, resolveDir: PROJECT };
-  const alias = { "@photostructure/sqlite": join(PROJECT, "node_modules/@photostructure/sqlite/dist/index.mjs") };
-  buildSync({ stdin, outfile, alias, external: Object.values(alias), bundle: true, format: "esm", platform: "node" });
+  buildSync({
+    stdin,
+    outfile,
+    external: ["@photostructure/sqlite"],
+    bundle: true,
+    format: "esm",
+    platform: "node",
+  });
   const edit = () => {
     for (const path of edited) appendFileSync(join(world.repo, path), "// more\n");
   };
@@ -114,9 +130,12 @@ async function storm(bench: Bench, count: number) {
     if (n % 100 === 0) fs.mkdirSync("d" + n / 100);
     fs.writeFileSync("d" + Math.floor(n / 100) + "/f" + n, ("line " + n + "\\n").repeat(100));
   }`;
-  const { closing, count: found } = await turn(() => succeeded(world.spawn(process.execPath, ["-e", script])));
+  const { closing, count: found } = await turn(() =>
+    succeeded(world.spawn(process.execPath, ["-e", script])),
+  );
   close();
-  if (found !== count || seen.size !== count) throw new Error(`Of ${count} files, ${found} found and ${seen.size} live`);
+  if (found !== count || seen.size !== count)
+    throw new Error(`Of ${count} files, ${found} found and ${seen.size} live`);
   const measure = `Exact receipt after a storm of ${count.toLocaleString("en")} new files`;
   bench.report({ measure, value: closing / 1000, unit: "s", must: count / STORM });
 }

@@ -26,29 +26,38 @@ test.each([
   ["claude", NODE_24, "077", "tr_TR.UTF-8", "Asia/Kathmandu", "with space/深"],
   ["pi", process.execPath, "002", "sv_SE.UTF-8", "America/St_Johns", "a/b/c"],
   ["native", NODE_24, "027", "C.UTF-8", "Pacific/Kiritimati", "plain"],
-])("one edit has one receipt: %s, %s, umask %s, %s, %s, in %s", async (runtime, node, umask, LC_ALL, TZ, folder) => {
-  const world = await createWorld();
-  const cwd = folder === "plain" ? world.dir(folder) : world.repository(folder, files);
-  for (const [name, text] of Object.entries(files)) world.write(join(cwd, name), text);
-  // The pause leaves the sandbox's placeholders in view of the watcher.
-  world.model.script(run(`${EDIT}; sleep 0.2`), say("Done."));
-  const chat = [node, PROGRAM, "chat", "--session", "work", "--runtime", runtime, "--json", "go"];
-  const turn = await world.spawn("sh", ["-c", `umask ${umask}; exec "$@"`, "sh", ...chat], { cwd, env: { LC_ALL, TZ } }).done;
+])(
+  "one edit has one receipt: %s, %s, umask %s, %s, %s, in %s",
+  async (runtime, node, umask, LC_ALL, TZ, folder) => {
+    const world = await createWorld();
+    const cwd = folder === "plain" ? world.dir(folder) : world.repository(folder, files);
+    for (const [name, text] of Object.entries(files)) world.write(join(cwd, name), text);
+    // The pause leaves the sandbox's placeholders in view of the watcher.
+    world.model.script(run(`${EDIT}; sleep 0.2`), say("Done."));
+    const chat = [node, PROGRAM, "chat", "--session", "work", "--runtime", runtime, "--json", "go"];
+    const turn = await world.spawn("sh", ["-c", `umask ${umask}; exec "$@"`, "sh", ...chat], {
+      cwd,
+      env: { LC_ALL, TZ },
+    }).done;
 
-  expect(turn.ended).toMatchObject({ status: "completed", receipt: `sha256:${sha256(RECEIPT)}` });
-  expect((await world.muster(["receipt", "work"])).stdout).toBe(RECEIPT);
-  const live = new Set(turn.events.filter(({ type }) => type === "file.changed").map(({ path }) => path));
-  expect(live).toEqual(new Set(["Z.txt", "a.txt", "link", "old.txt", "é 1"]));
-});
+    expect(turn.ended).toMatchObject({ status: "completed", receipt: `sha256:${sha256(RECEIPT)}` });
+    expect((await world.muster(["receipt", "work"])).stdout).toBe(RECEIPT);
+    const live = new Set(turn.events.filter(({ type }) => type === "file.changed").map(({ path }) => path));
+    expect(live).toEqual(new Set(["Z.txt", "a.txt", "link", "old.txt", "é 1"]));
+  },
+);
 
-test.each(["codex", "claude"])("the placeholders that %s leaves when interrupted are no changes", async (runtime) => {
-  const world = await createWorld({ files });
-  world.model.script(run("echo x > started; sleep 60"));
-  const turn = world.start(["chat", "--runtime", runtime, "--json", "go"]);
-  await turn.event("file.changed");
-  await turn.kill("SIGINT");
-  expect((await turn.event("changes")).files).toMatchObject([{ path: "started" }]);
-});
+test.each(["codex", "claude"])(
+  "the placeholders that %s leaves when interrupted are no changes",
+  async (runtime) => {
+    const world = await createWorld({ files });
+    world.model.script(run("echo x > started; sleep 60"));
+    const turn = world.start(["chat", "--runtime", runtime, "--json", "go"]);
+    await turn.event("file.changed");
+    await turn.kill("SIGINT");
+    expect((await turn.event("changes")).files).toMatchObject([{ path: "started" }]);
+  },
+);
 
 test("a receipt is canonical JSON", () => {
   expect(canonicalize(JSON.parse(RECEIPT))).toBe(RECEIPT);

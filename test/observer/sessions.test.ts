@@ -34,7 +34,9 @@ test("a killed turn is closed late, and its undo lists the files and asks first"
   const running = world.start([...CHAT, "--json", "go"]);
   await running.event("tool.result");
   expect((await world.muster(["changes", "work"])).code).toBe(3);
-  expect(await (await library(world)).changes.diffs("work")).toMatchObject([{ text: "@@ -1,1 +1,2 @@\n one\n+x\n" }]);
+  expect(await (await library(world)).changes.diffs("work")).toMatchObject([
+    { text: "@@ -1,1 +1,2 @@\n one\n+x\n" },
+  ]);
   await running.kill("SIGKILL");
   world.write("b.txt", "mine\n");
 
@@ -51,11 +53,11 @@ test("a killed turn is closed late, and its undo lists the files and asks first"
 test("two sessions that overlap both say so", async () => {
   const world = await createWorld({ files });
   const held = gate();
-  world.model.script(run("echo x >> a.txt"), say(held));
+  world.model.script(run("echo x >> a.txt"), say(held.opened, "Done."));
   const first = world.start([...CHAT, "--session", "first", "--json", "go"]);
   await world.model.received(2);
   await shellTurn(world, "echo x >> b.txt");
-  held.open("Done.");
+  held.open();
   await first.done;
 
   const { changes } = await library(world);
@@ -114,7 +116,10 @@ test("a turn completes when the observer cannot work at all", async () => {
 
 test("a large turn is stored in pages, found by path, and erased with its session", async () => {
   const world = await createWorld({ files });
-  const { ended } = await shellTurn(world, "cd d; seq 1000 2500 | xargs touch; echo words-to-erase > ../b.txt");
+  const { ended } = await shellTurn(
+    world,
+    "cd d; seq 1000 2500 | xargs touch; echo words-to-erase > ../b.txt",
+  );
   await shellTurn(world, "rm 2500", ["--session", "inner", "--cwd", "d"]);
   const { changes, sessions } = await library(world);
   expect(`sha256:${sha256(await changes.receipt("work"))}`).toBe(ended.receipt);
@@ -129,7 +134,10 @@ test("a large turn is stored in pages, found by path, and erased with its sessio
   await sessions.delete("work");
   await sessions.delete("inner");
   const kept = readdirSync(join(world.musterHome, "snapshots"), { recursive: true });
-  expect([kept.sort(), await changes.history("b.txt")]).toEqual([["caches", "open", "sessions", "tally"], []]);
+  expect([kept.sort(), await changes.history("b.txt")]).toEqual([
+    ["caches", "open", "sessions", "tally"],
+    [],
+  ]);
 });
 
 test("a key in an ordinary file is redacted in diffs, and a secret file's text is in no output", async () => {
