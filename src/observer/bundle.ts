@@ -51,8 +51,8 @@ export async function saveBundle(place: string, turn: TurnChanges, contents: Con
     return file && { ...file, ...(bytes ? await pack.add(bytes) : { pack: "", offset: 0 }) };
   };
   const changes: Change[] = [];
-  for (const { path, before, after } of turn.changes) {
-    changes.push({ path, before: await copy(before), after: await copy(after) });
+  for (const change of turn.changes) {
+    changes.push({ ...change, before: await copy(change.before), after: await copy(change.after) });
     if (pace.due) await pace.rest();
   }
   await pack.flush();

@@ -3,7 +3,7 @@ import type { TurnChanges } from "./bundle.ts";
 import { Pace } from "./pace.ts";
 import type { Contents } from "./pack.ts";
 import { digestOf, receiptOf } from "./receipt.ts";
-import { looksSecret } from "./secret-paths.ts";
+import { isWithheld } from "./secret-paths.ts";
 import { lineCountsOf } from "./sides.ts";
 import { type FileState, named, typeOf } from "./snapshot.ts";
 
@@ -25,7 +25,7 @@ export async function changeSetOf(
   const files: ChangedFile[] = [];
   const lines = { added: 0, removed: 0 };
   for (const change of changes) {
-    const [isIgnored, withheld] = [ignored.has(change.path), looksSecret(change.path)];
+    const [isIgnored, withheld] = [ignored.has(change.path), isWithheld(change)];
     const file: ChangedFile = {
       ...named(change),
       before: sideOf(change.before, !isIgnored && !withheld),

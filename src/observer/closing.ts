@@ -8,6 +8,7 @@ import { Pace } from "./pace.ts";
 import { contentsIn, PackWriter } from "./pack.ts";
 import { show } from "./paths.ts";
 import { readChanged } from "./scan.ts";
+import { markCopiedSecrets } from "./secret-paths.ts";
 import { type Base, copyShelf, saveShelf } from "./shelf.ts";
 import type { Site } from "./site.ts";
 import { type Change, compare, type Snapshot } from "./snapshot.ts";
@@ -56,6 +57,7 @@ async function close(site: Site, turn: OpenTurn, opening: Opening): Promise<Clos
   const after = await readChanged(tree, walked, pace, { pack, older: opening.packs });
 
   const changes = compare(before, after);
+  markCopiedSecrets(changes, before);
   const ignored = new Set(changes.map(({ path }) => path).filter((path) => scope.ignores(path)));
   const folders = { before: folderModes(before, changes), after: folderModes(after, changes) };
   const gaps = [...opening.gaps, ...unreadable(before, after)];

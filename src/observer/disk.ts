@@ -16,7 +16,8 @@ import { type BytePath, onDisk, parentsOf } from "./paths.ts";
 export const OWNER_ONLY = { mode: 0o600 };
 
 /** Nothing is there, or the way to it leads through a file or round a loop of links. */
-export const isMissing = (error: unknown): boolean => /^(?:ENOENT|ENOTDIR|ELOOP)$/.test(String(codeOf(error)));
+export const isMissing = (error: unknown): boolean =>
+  /^(?:ENOENT|ENOTDIR|ELOOP)$/.test(String(codeOf(error)));
 
 /** The result of `action`, or `null` if what it reads does not exist. */
 export function unlessMissing<Result>(action: () => Result): Result | null {
@@ -33,8 +34,9 @@ const NO_THROW = { throwIfNoEntry: false };
 export const statsAt = (path: string | Buffer): Stats | null =>
   unlessMissing(() => lstatSync(path, NO_THROW)) ?? null;
 
+/** `null` for anything but a plain file: reading a FIFO would wait for ever. */
 export const textAt = (path: string | Buffer): string | null =>
-  unlessMissing(() => readFileSync(path, "utf8"));
+  statsAt(path)?.isFile() ? unlessMissing(() => readFileSync(path, "utf8")) : null;
 
 export const namesIn = (folder: string): string[] => unlessMissing(() => readdirSync(folder)) ?? [];
 

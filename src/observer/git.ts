@@ -15,7 +15,7 @@ export interface Repository {
 
 export function repositoryAt(top: string): Repository | null {
   const dotGit = join(top, ".git");
-  const pointer = statsAt(dotGit)?.isFile() ? /^gitdir: (.+)/.exec(textAt(dotGit) ?? "")?.[1] : undefined;
+  const pointer = /^gitdir: (.+)/.exec(textAt(dotGit) ?? "")?.[1];
   const gitDir = pointer ? resolve(top, pointer) : dotGit;
   if (!existsSync(join(gitDir, "HEAD"))) return null;
   return { top, gitDir, commonDir: resolve(gitDir, textAt(join(gitDir, "commondir"))?.trim() ?? "") };

@@ -1,19 +1,10 @@
 import type { Stats } from "node:fs";
 import type { FileChange } from "../core/changes.ts";
-import { blockingParent, isFileOrLink, statsAt } from "./disk.ts";
+import { blockingParent, statsAt } from "./disk.ts";
 import { Pace } from "./pace.ts";
-import { type BytePath, childOf, isWithin, onDisk, parentOf } from "./paths.ts";
+import { type BytePath, childOf, isWithin, onDisk } from "./paths.ts";
 import { MIB, readFile, stateOf } from "./read-file.ts";
-import {
-  type Change,
-  changeOf,
-  type FileState,
-  fileAt,
-  hasStamp,
-  isBlindTo,
-  isSame,
-  named,
-} from "./snapshot.ts";
+import { type Change, changeOf, type FileState, fileAt, isBlindTo, isSame, named } from "./snapshot.ts";
 import { isInView, isWalked, type View } from "./view.ts";
 import { type Tree, walk } from "./walk.ts";
 import type { Watcher } from "./watcher.ts";
@@ -25,7 +16,8 @@ const BURST = 500;
 const SWEEP_DELAY_MS = 250;
 /** Sweeps take at most this share of the time. */
 const SWEEP_DUTY = 0.1;
-/** A large file that is being written is not hashed again at every hint. */
+/** With more folders than this to look over, one sweep of the whole tree is quicker. */
+const FOLDERS_SWEPT_APART = 32;
 const MAX_HASHED_BYTES = 4 * MIB;
 
 /** Reports changes while a turn runs. It keeps no copies, and the receipt owes nothing to it. */
@@ -86,22 +78,24 @@ export class LiveView {
     this.gathering ??= setTimeout(async () => {
       const paths = [...this.hints];
       this.hints.clear();
-      // What cannot be read now is left to the closing scan.
-      for (const path of paths) if (!this.stopping.signal.aborted) await this.follow(path).catch(() => {});
+      await this.follow(paths).catch(() => {});
       if (paths.length >= BURST || this.watcher.exhausted) this.sweepSoon();
       this.gathering = undefined;
       this.followSoon();
     }, GATHER_MS).unref();
   }
 
-  private async follow(path: BytePath): Promise<void> {
-    if (!isInView(this.tree, this.opening, path)) return;
-    const stats = blockingParent(this.tree.root, path) ? null : statsAt(onDisk(this.tree.root, path));
-    await this.check(path, stats);
-    const wasFolder = this.opening.snapshot.folders.has(path) || this.appeared.has(path);
-    if (!wasFolder && !(stats?.isDirectory() && isWalked(this.tree, this.opening, path))) return;
-    if (wasFolder) this.watcher.keepOnly((folder) => folder === "" || !isWithin(folder, path));
-    await this.sweep(path);
+  private async follow(paths: BytePath[]): Promise<void> {
+    const { tree, opening } = this;
+    const folders: BytePath[] = [];
+    for (const path of paths.filter((path) => isInView(tree, opening, path))) {
+      const stats = await this.check(path);
+      const wasFolder = opening.snapshot.folders.has(path) || this.appeared.has(path);
+      // Its watch may be on a folder that has since been deleted.
+      if (wasFolder) this.watcher.forget(path);
+      if (wasFolder || (stats?.isDirectory() && isWalked(tree, opening, path))) folders.push(path);
+    }
+    for (const folder of folders.length > FOLDERS_SWEPT_APART ? [""] : folders) await this.sweep(folder);
   }
 
   private async sweep(from: BytePath): Promise<void> {
@@ -128,22 +122,27 @@ export class LiveView {
         if (file && !now?.entries.get(name)) suspects.add(childOf(path, name));
     }
     // The walk may be out of date by now, so each suspect gets a look of its own.
-    for (const path of suspects) {
-      if (isBlindTo(opening, path) || isBlindTo(snapshot, path)) continue;
-      const reachable = snapshot.folders.has(parentOf(path)) || !blockingParent(tree.root, path);
-      await this.check(path, reachable ? statsAt(onDisk(tree.root, path)) : null);
-    }
+    for (const path of suspects) if (!isBlindTo(opening, path)) await this.check(path);
   }
 
-  private async check(path: BytePath, stats: Stats | null): Promise<void> {
+  /** Reports `path` if it has changed, and gives what is there now. What cannot be read is left to the closing scan. */
+  private async check(path: BytePath): Promise<Stats | null> {
+    const { root } = this.tree;
     if (this.pace.due) await this.pace.rest();
-    const known = this.stateAt(path);
-    let state: FileState | null = null;
-    if (stats && stats.size > MAX_HASHED_BYTES && isFileOrLink(stats)) {
-      if (known && hasStamp({ ...known, ctime: stats.ctimeMs }, stats)) return;
-      state = stateOf(stats, `${stats.size} bytes at ${stats.mtimeMs}`);
-    } else state = (await readFile(onDisk(this.tree.root, path), this.pace, stats))?.state ?? null;
-    if (!this.stopping.signal.aborted) this.report(path, state);
+    try {
+      const stats = blockingParent(root, path) ? null : statsAt(onDisk(root, path));
+      const known = this.stateAt(path);
+      // A large file that is being written is not hashed again at every hint.
+      const isLarge = stats !== null && stats.size > MAX_HASHED_BYTES && stats.isFile();
+      if (isLarge && known?.mtime === stats.mtimeMs && known.size === stats.size) return stats;
+      const state = isLarge
+        ? stateOf(stats, `${stats.size} bytes at ${stats.mtimeMs}`)
+        : (await readFile(onDisk(root, path), this.pace, stats))?.state;
+      if (!this.stopping.signal.aborted) this.report(path, state ?? null);
+      return stats;
+    } catch {
+      return null;
+    }
   }
 
   private stateAt(path: BytePath): FileState | null {

@@ -5,6 +5,7 @@ import { contentsIn } from "./pack.ts";
 import { type BytePath, onDisk } from "./paths.ts";
 import { readFile } from "./read-file.ts";
 import { readChanged } from "./scan.ts";
+import { markCopiedSecrets } from "./secret-paths.ts";
 import { loadShelf } from "./shelf.ts";
 import { diffOf } from "./sides.ts";
 import type { Site } from "./site.ts";
@@ -48,6 +49,8 @@ export async function* diffsSoFar(
       ? null
       : await readFile(onDisk(tree.root, path), new Pace()).catch(() => undefined);
     const change = now !== undefined && changeOf(path, fileAt(opening.snapshot, path), now?.state ?? null);
-    if (change) yield diffOf(change, (file) => (file === now?.state ? now.bytes : copies(file)));
+    if (!change) continue;
+    markCopiedSecrets([change], opening.snapshot);
+    yield diffOf(change, (file) => (file === now?.state ? now.bytes : copies(file)));
   }
 }

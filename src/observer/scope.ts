@@ -1,7 +1,7 @@
 import { join, relative, sep } from "node:path";
 import type { ScopePolicy } from "../core/changes.ts";
 import { messageOf } from "../core/errors.ts";
-import { statsAt, textAt } from "./disk.ts";
+import { textAt } from "./disk.ts";
 import { indexStamp, type Repository, repositoryAround, repositoryAt, trackedDespiteRules } from "./git.ts";
 import { patternsOf, type Rules, rulesOf } from "./ignore-rules.ts";
 import { sha256 } from "./pack.ts";
@@ -25,7 +25,7 @@ export const NOTHING_TRACKED: ScopeFacts["tracked"] = { key: "", paths: new Set(
 /** Like git, this does not follow a link. An unreadable file has no rules, so more is observed, never less. */
 function ignoreFileAt(path: string | Buffer): string | null {
   try {
-    return statsAt(path)?.isFile() ? textAt(path) : null;
+    return textAt(path);
   } catch {
     return null;
   }

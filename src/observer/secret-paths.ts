@@ -1,4 +1,5 @@
-import type { BytePath } from "./paths.ts";
+import { type BytePath, childOf } from "./paths.ts";
+import type { Change, Snapshot } from "./snapshot.ts";
 
 // Part of the receipt's format: a change here changes which entries carry a hash.
 const SECRET_NAMES = [
@@ -11,7 +12,24 @@ const SECRET_NAMES = [
   /kubeconfig|\.kube\/config|\.docker\/config\.json/,
   /\.(?:ssh|aws|gnupg|secrets)\/.+/,
 ];
-const SECRET = new RegExp(`(?:^|/)(?:${SECRET_NAMES.map(({ source }) => source).join("|")})$`, "is");
+const BACKUP = /(?:~|\.(?:bak|backup|old|orig|save|swp|tmp))?/;
+const SECRET = new RegExp(
+  `(?:^|/)(?:${SECRET_NAMES.map(({ source }) => source).join("|")})${BACKUP.source}$`,
+  "is",
+);
 const TEMPLATE = /\.(?:example|sample|template|dist|pub)$/i;
 
-export const looksSecret = (path: BytePath): boolean => SECRET.test(path) && !TEMPLATE.test(path);
+const looksSecret = (path: BytePath): boolean => SECRET.test(path) && !TEMPLATE.test(path);
+
+export const isWithheld = ({ path, copiesSecret }: Change): boolean => copiesSecret ?? looksSecret(path);
+
+/** Marks the changes that move or copy one of the secret-looking files in `before`. */
+export function markCopiedSecrets(changes: Change[], before: Snapshot): void {
+  const written = new Set(changes.map(({ after }) => after?.size && after.sha256));
+  const secrets = new Set<string>();
+  for (const [folder, { entries }] of changes.length > 0 ? before.folders : [])
+    for (const [name, file] of entries)
+      if (file && written.has(file.sha256) && looksSecret(childOf(folder, name))) secrets.add(file.sha256);
+  for (const change of changes)
+    if (change.after && secrets.has(change.after.sha256)) change.copiesSecret = true;
+}

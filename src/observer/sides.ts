@@ -2,7 +2,7 @@ import type { LineCounts } from "../core/changes.ts";
 import type { Contents } from "./pack.ts";
 import { toText } from "./paths.ts";
 import { MAX_KEPT_BYTES, MIB } from "./read-file.ts";
-import { looksSecret } from "./secret-paths.ts";
+import { isWithheld } from "./secret-paths.ts";
 import { type Change, named } from "./snapshot.ts";
 import type { FileDiff } from "./types.ts";
 
@@ -24,7 +24,7 @@ export function sidesOf(
   contents: Contents,
   maxBytes = MAX_KEPT_BYTES,
 ): Sides | "secret" | "too-large" | "not-kept" {
-  if (looksSecret(change.path)) return "secret";
+  if (isWithheld(change)) return "secret";
   if (Math.max(change.before?.size ?? 0, change.after?.size ?? 0) > maxBytes) return "too-large";
   const before = change.before ? contents(change.before) : NOTHING;
   const after = change.after ? contents(change.after) : NOTHING;

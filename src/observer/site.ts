@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { isAbsolute, relative, sep } from "node:path";
 import type { ScopePolicy } from "../core/changes.ts";
 import type { Settings } from "../core/settings.ts";
-import { makeFolder, unlessMissing } from "./disk.ts";
+import { makeFolder } from "./disk.ts";
 import { fromText } from "./paths.ts";
 import { MIB } from "./read-file.ts";
 import { Storage } from "./storage.ts";
@@ -28,7 +28,13 @@ export interface Site {
   tooWide: boolean;
 }
 
-const real = (path: string) => unlessMissing(() => realpathSync.native(path)) ?? path;
+function real(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return path;
+  }
+}
 
 function below(outer: string, inner: string): string | null {
   const path = relative(outer, inner).replaceAll(sep, "/");

@@ -36,6 +36,8 @@ export interface Change {
   path: BytePath;
   before: FileState | null;
   after: FileState | null;
+  /** The bytes are those of a secret-looking file, under another name. */
+  copiesSecret?: true;
 }
 
 export const emptySnapshot = (): Snapshot => ({ folders: new Map(), pruned: new Set(), unknown: new Map() });
@@ -69,7 +71,11 @@ export function changeOf(path: BytePath, was: FileState | null, after: FileState
   return { path, before, after };
 }
 
-export const inverse = ({ path, before, after }: Change): Change => ({ path, before: after, after: before });
+export const inverse = (change: Change): Change => ({
+  ...change,
+  before: change.after,
+  after: change.before,
+});
 
 export const named = ({ path, before, after }: Change): FileChange => ({
   ...show(path),

@@ -35,16 +35,13 @@ export class Watcher {
     }
   }
 
-  has(folder: BytePath): boolean {
-    return this.watches.has(folder);
+  forget(folder: BytePath): void {
+    this.watches.get(folder)?.watcher.close();
+    this.watches.delete(folder);
   }
 
   keepOnly(wanted: (folder: BytePath) => boolean): void {
-    for (const [folder, { watcher }] of this.watches) {
-      if (wanted(folder)) continue;
-      watcher.close();
-      this.watches.delete(folder);
-    }
+    for (const folder of this.watches.keys()) if (!wanted(folder)) this.forget(folder);
   }
 
   close(): void {

@@ -103,6 +103,14 @@ test("a secret file is reported and can be undone, and neither its contents nor 
   expect(fullRead(tree.root)).toEqual(before);
 });
 
+test("a secret that is moved or copied stays withheld, in the undo too", async () => {
+  const tree = observed({ setUp: "echo A=first > .env; echo B=second > a.pem" });
+  const changes = await tree.turn("mv .env settings; cp a.pem copy; echo C=third > a.pem.bak");
+  expect(changes.files.map(({ withheld }) => withheld)).toEqual([true, true, true, true]);
+  await tree.undo();
+  for (const turn of [1, 2]) expect(patchOf(tree.bundle(turn)).bytes).toHaveLength(0);
+});
+
 test("a stray log does not alter the receipt, and writes in a pruned directory are not observed", async () => {
   const setUp = `${IGNORING}; printf '*.log\\ncache/\\n' >> .gitignore; commit`;
   const quiet = await observed({ setUp }).turn("echo x >> a");
