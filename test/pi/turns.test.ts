@@ -2,7 +2,6 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { piRuntime } from "../../src/runtimes/pi/index.ts";
 import { expectCompleted, mentions } from "../conformance/subject.ts";
-import { KEY } from "../support/agents.ts";
 import { drive } from "../support/drive.ts";
 import { costing, cut, fail, run, say, together, truncated } from "../support/world.ts";
 import { ofType, setUpPi } from "./setup.ts";
@@ -126,7 +125,7 @@ test("never pays to keep a cache warm", async () => {
 
 test("uses a provider from an extension that the settings name, and never another in its place", async () => {
   const { world, model, turn, configurePi, agentFile, transcripts } = await setUpPi();
-  const provider = { baseUrl: model.url, api: "anthropic-messages", apiKey: KEY };
+  const provider = { baseUrl: model.url, api: "anthropic-messages", apiKey: "made-up" };
   const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
   const models = [{ id: "x", name: "x", input: ["text"], cost, contextWindow: 1e6, maxTokens: 1000 }];
   world.write(

@@ -11,8 +11,6 @@ import type {
   RuntimeHost,
   TurnRequest,
 } from "../contract.ts";
-import { stringOf } from "../json.ts";
-import { piSettings } from "./folders.ts";
 import { PiProcess } from "./process.ts";
 import { MINIMUM_VERSION, piProgram } from "./program.ts";
 import { createThread, reopenThread } from "./thread-file.ts";
@@ -38,12 +36,7 @@ export class PiConnection implements Connection {
       yield { type: "ended", status: "failed", failure: pi };
       return;
     }
-    const settings = this.resume || this.options.model ? {} : piSettings(this.host);
-    const turn = new LiveTurn(
-      pi,
-      request,
-      settings.defaultModel ? stringOf(settings.defaultProvider) : undefined,
-    );
+    const turn = new LiveTurn(pi, request);
     let ended: Ended | undefined;
     try {
       ended = (yield* turn.events()) ?? {

@@ -5,13 +5,22 @@ import { type Child, startChild } from "../child.ts";
 import type { ConnectOptions, RuntimeHost } from "../contract.ts";
 import type { JsonObject } from "../json.ts";
 import { Bridge, GUARDED_TOOLS } from "./bridge.ts";
-import { ownFolder } from "./folders.ts";
+import { ownFolder, piSettings } from "./folders.ts";
 import { isolation, piProgram } from "./program.ts";
 import { DIALOG_TITLE, SETUP_VARIABLE } from "./protocol.ts";
 import type { ThreadFile } from "./thread-file.ts";
 
 /** How long Pi gets to wind up an aborted run and report what it had spent. */
 const ABORT_MS = 2000;
+
+/** The user's default is spelled out, or Pi would pass over it for any provider that it has a key for. */
+function modelChoice(host: RuntimeHost, { model, resume }: ConnectOptions): string[] {
+  if (model) return ["--model", model];
+  if (resume) return [];
+  const { defaultProvider, defaultModel } = piSettings(host);
+  if (typeof defaultProvider !== "string" || typeof defaultModel !== "string") return [];
+  return ["--provider", defaultProvider, "--model", defaultModel];
+}
 
 /** Pi in RPC mode, on one thread, with Muster's extension loaded. */
 export class PiProcess {
@@ -41,7 +50,7 @@ export class PiProcess {
       "--session",
       thread.path,
     ];
-    if (options.model) args.push("--model", options.model);
+    args.push(...modelChoice(host, options));
     if (setup.guarded)
       args.push("--tools", [...GUARDED_TOOLS, ...setup.tools.map(({ name }) => name)].join());
 

@@ -8,6 +8,7 @@ import { TURN_COMMAND, type Turn } from "./protocol.ts";
 import { compactionOf, entryUsage, messageUsage, modelOf, stepsOf } from "./translate.ts";
 
 const INTERRUPTED: Ended = { type: "ended", status: "interrupted" };
+const UNKNOWN_PROVIDER = /Unknown provider "[^"]*"/;
 const SIGNED_OUT = /^No (?:model selected|models available|API key found)/;
 
 /** One prompt, from sending it until Pi has settled, retries and compaction included. */
@@ -22,8 +23,6 @@ export class LiveTurn {
   constructor(
     private readonly pi: PiProcess,
     private readonly request: TurnRequest,
-    /** The provider that the user's settings choose, where nothing overrides them. */
-    private readonly expectedProvider: string | undefined,
   ) {}
 
   /** Returns how the turn ended, or nothing if Pi exited first. */
@@ -81,12 +80,6 @@ export class LiveTurn {
       return;
     }
     const { provider, id } = objectOf(state.model);
-    // Pi would move on to any provider that it has a key for.
-    if (this.expectedProvider && provider !== this.expectedProvider) {
-      const message = `Pi cannot use its default provider, "${this.expectedProvider}".`;
-      this.fail({ kind: "auth", message, hint: SIGN_IN });
-      return;
-    }
     this.model = modelOf({ provider, model: id });
     const turn: Turn = { prompt: this.request.prompt, history: this.request.history };
     this.pi.child.send({ type: "prompt", message: `/${TURN_COMMAND} ${JSON.stringify(turn)}` });
@@ -131,6 +124,9 @@ export class LiveTurn {
 
 /** Pi has no error codes, only text. */
 export function piFailure(text: string): Failure {
+  const unknown = UNKNOWN_PROVIDER.exec(text)?.[0];
+  if (unknown)
+    return { kind: "auth", message: `Pi cannot use its default model. ${unknown}.`, hint: SIGN_IN };
   const [firstLine = text] = text.split("\n");
   if (SIGNED_OUT.test(text))
     return { kind: "auth", message: `Pi is not signed in. ${firstLine}`, hint: SIGN_IN };
