@@ -49,6 +49,18 @@ describe("the path guard", () => {
   });
 });
 
+test("from a subfolder the checkout is writable, unless it is the user's home", async () => {
+  const { world, use } = await native();
+  const tryBoth = async (cwd) => {
+    await use("write", { path: "../tool", content: "" }, { cwd });
+    await use("bash", { command: "touch ../shell ../.git/shell" }, { cwd });
+    return ["tool", "shell", ".git/shell"].filter((name) => world.exists(`${cwd}/../${name}`));
+  };
+  expect(await tryBoth(world.dir("repo/app"))).toEqual(["tool", "shell"]);
+  world.git("init", world.home);
+  expect(await tryBoth(world.dir("home/notes"))).toEqual([]);
+});
+
 describe("commands", () => {
   test.each(["workspace-write", "full"])("get no provider's key and no .bashrc under %s", async (access) => {
     const { world, use } = await native({ env: { MISTRAL_API_KEY: "made-up", KEPT: "kept" } });

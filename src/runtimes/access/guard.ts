@@ -1,6 +1,6 @@
-import { relative, resolve } from "node:path";
+import { resolve } from "node:path";
 import type { ApprovalRequest } from "../../core/events.ts";
-import { isWithin, type Policy, RUN_LATER, realPath } from "./policy.ts";
+import { isWithin, type Policy, protectedPaths, realPath } from "./policy.ts";
 
 /** Use the returned `path`, which has no links left in it, and not the one that was asked about. */
 export type Verdict = { allowed: true; path: string } | { allowed: false; reason: string };
@@ -33,12 +33,15 @@ export async function seekApproval(
   return `Denied: ${request.reason} ${approve ? "The user did not approve." : "No one is here to approve."}`;
 }
 
-function objection({ access, cwd, writable }: Policy, path: string): string | null {
+function objection(policy: Policy, path: string): string | null {
+  const { access, writable } = policy;
   if (access === "full") return null;
   if (access === "read-only") return "This session's access is read-only.";
   if (!writable.some((folder) => isWithin(path, folder))) return `${path} is outside the workspace.`;
   // Some file systems ignore case, and would take .GIT for .git.
-  const names = relative(cwd, path).toLowerCase().split("/");
-  const isProtected = names.includes(".git") || RUN_LATER.some((name) => name === names[0]);
+  const folded = path.toLowerCase();
+  const isProtected =
+    folded.split("/").includes(".git") ||
+    protectedPaths(policy).some((kept) => isWithin(folded, realPath(kept).toLowerCase()));
   return isProtected ? `${path} is protected, as other programs run what it holds.` : null;
 }

@@ -1,4 +1,5 @@
-import { readlinkSync, realpathSync } from "node:fs";
+import { existsSync, readlinkSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import type { Access, Approver } from "../../core/events.ts";
 import type { ConnectOptions, RuntimeHost } from "../contract.ts";
@@ -9,6 +10,8 @@ const MAX_LINKS = 40;
 export interface Policy {
   access: Access;
   cwd: string;
+  /** `cwd`, then each folder above it as far as the root of its checkout. */
+  folders: string[];
   writable: string[];
   hidden: string[];
   approve: Approver | null;
@@ -17,7 +20,7 @@ export interface Policy {
 }
 
 /** Files in a checkout that git, a shell, an editor or an agent later runs, outside any sandbox. */
-export const RUN_LATER = [
+const RUN_LATER = [
   ".bash_profile",
   ".bashrc",
   ".claude",
@@ -34,6 +37,9 @@ export const RUN_LATER = [
   ".zshrc",
 ];
 
+export const protectedPaths = ({ folders }: Policy): string[] =>
+  folders.flatMap((folder) => RUN_LATER.map((name) => join(folder, name)));
+
 const PROVIDER_KEY = /_API_KEY$|^(?:ANTHROPIC|CLAUDE|CODEX|OPENAI)_\w*TOKEN$|^AWS_BEARER_TOKEN_BEDROCK$/;
 
 export function accessPolicy(
@@ -42,14 +48,26 @@ export function accessPolicy(
 ): Policy {
   const keys = Object.values(settings.providers).map((provider) => provider.apiKeyEnv);
   const isKey = (name: string) => PROVIDER_KEY.test(name) || keys.includes(name);
+  const folders = foldersOf(realPath(cwd), realPath(resolve(env.HOME || homedir())));
   return {
     access,
+    folders,
     approve,
     cwd: realPath(cwd),
-    writable: access === "read-only" ? [] : [realPath(cwd), realPath(resolve(env.TMPDIR || "/tmp"))],
+    writable: access === "read-only" ? [] : [...folders.slice(-1), realPath(resolve(env.TMPDIR || "/tmp"))],
     hidden: access === "full" ? [] : hidden.map((path) => realPath(path)),
     env: Object.fromEntries(Object.entries(env).filter(([name]) => !isKey(name))),
   };
+}
+
+/** A home that is a repository of dotfiles is no checkout for the folders in it. */
+function foldersOf(cwd: string, home: string): string[] {
+  const folders = [cwd];
+  for (let folder = cwd; !existsSync(join(folder, ".git")); folders.push(folder)) {
+    folder = dirname(folder);
+    if (folder === home || folder === "/") return [cwd];
+  }
+  return folders;
 }
 
 /** Where a write to the absolute `path` would land. It need not exist, and a dangling link is followed. */

@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { builtFile } from "../built-file.ts";
 import { isOnPath, runCommand } from "../checks.ts";
 import type { Check, RuntimeHost } from "../contract.ts";
-import { type Policy, RUN_LATER } from "./policy.ts";
+import { type Policy, protectedPaths } from "./policy.ts";
 
 type Env = RuntimeHost["env"];
 
@@ -28,9 +27,10 @@ export const SANDBOX_REMEDY =
 
 const DEVICES = ["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty"];
 
-export function confinementOf({ cwd, writable, hidden }: Policy, escalated: boolean): Confinement {
+export function confinementOf(policy: Policy, escalated: boolean): Confinement {
+  const { writable, hidden } = policy;
   // To freeze a path that does not exist, the sandbox would put a placeholder there.
-  const frozen = [...RUN_LATER.map((name) => join(cwd, name)), ...hidden].filter(existsSync);
+  const frozen = [...protectedPaths(policy), ...hidden].filter(existsSync);
   return {
     command: RUN_INPUT,
     hidden,

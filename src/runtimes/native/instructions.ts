@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { messageOf } from "../../core/errors.ts";
 import type { Access, Notice } from "../../core/events.ts";
 import { guardRead } from "../access/guard.ts";
@@ -16,13 +16,14 @@ If a step is denied, say so, and do not look for a way around it. End with a sho
 
 const LIMITS: Record<Access, string> = {
   "read-only": "You may read but not write, and commands have no network.",
-  "workspace-write": "You may write only there and in the temp directory, and commands have no network.",
+  "workspace-write":
+    "You may write only in its checkout and in the temp directory, and commands have no network.",
   full: "Nothing confines you, so take care.",
 };
 
 /** Returns the system prompt: the agent's role, Muster's `standing` instructions, then the project's own. */
 export function* instructionsFor(policy: Policy, standing: string): Generator<Notice, string> {
-  const paths = foldersDownTo(policy.cwd).flatMap((folder) => FILES.map((name) => join(folder, name)));
+  const paths = policy.folders.toReversed().flatMap((folder) => FILES.map((name) => join(folder, name)));
   // One of the two is often a link to the other, or a copy.
   const pathsByText = new Map<string, string>();
   for (const path of paths.filter(existsSync)) {
@@ -46,14 +47,4 @@ export function* instructionsFor(policy: Policy, standing: string): Generator<No
   ]
     .filter(Boolean)
     .join("\n\n");
-}
-
-/** From the root of the checkout down to `cwd`. Outside git, only `cwd`. */
-function foldersDownTo(cwd: string): string[] {
-  const folders = [cwd];
-  for (let folder = cwd; !existsSync(join(folder, ".git")); folders.unshift(folder)) {
-    if (folder === dirname(folder)) return [cwd];
-    folder = dirname(folder);
-  }
-  return folders;
 }
