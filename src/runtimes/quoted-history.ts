@@ -28,7 +28,7 @@ function quoted(message: Message): string[] {
  * History as marked text, for a thread that cannot take it in real roles. Notes are marked already and
  * marks do not nest, so each note stands between the blocks of conversation. Empty for no history.
  */
-export function quoteHistory(history: Message[]): string {
+function quoteHistory(history: Message[]): string {
   const blocks: string[] = [];
   let past: string[] = [];
   const closeBlock = () => {
