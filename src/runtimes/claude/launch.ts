@@ -1,12 +1,8 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { accessPolicy, realPath } from "../access/policy.ts";
+import { accessPolicy } from "../access/policy.ts";
 import type { ConnectOptions, RuntimeHost } from "../contract.ts";
 import type { Launch } from "../process-tree.ts";
 import { accessSettings, hasSandbox } from "./access.ts";
-import { upFrom } from "./files.ts";
 import { readInstructions } from "./instructions.ts";
-import { userHome } from "./program.ts";
 import { readUserSettings } from "./user-settings.ts";
 
 /** Named one by one, because the default set can list and message the user's other sessions. */
@@ -22,7 +18,7 @@ export function planLaunch(host: RuntimeHost, options: ConnectOptions, threadId:
   const { access, model, resume } = options;
   const policy = accessPolicy(host, options);
   const { cwd } = policy;
-  const checkout = checkoutOf(cwd, realPath(userHome(host)));
+  const checkout = policy.folders.at(-1) ?? cwd;
   const sandboxed = access !== "full" && hasSandbox(host);
   const user = readUserSettings(host, checkout);
   const settings = {
@@ -58,7 +54,3 @@ export function planLaunch(host: RuntimeHost, options: ConnectOptions, threadId:
       [...readInstructions(host, { ...policy, checkout }), options.instructions].join("\n\n"),
   };
 }
-
-/** A repository of dotfiles does not make the whole home folder a checkout. */
-const checkoutOf = (cwd: string, home: string): string =>
-  upFrom(cwd).find((folder) => folder !== home && existsSync(join(folder, ".git"))) ?? cwd;
