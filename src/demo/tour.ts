@@ -36,6 +36,11 @@ function recount({ items }: ModelRequest): Move {
   return edit ? slowly(`I replaced "${before}" with "${after}".`, WORD_MS) : say("I see no earlier turn.");
 }
 
+const FACT = "Discounts are rounded down to a whole cent.";
+
+const recall = ({ text }: ModelRequest): Move =>
+  text.includes(FACT) ? slowly(`From your note: ${FACT}`, WORD_MS) : say("I was told nothing of that.");
+
 export const TOUR: Stop[] = [
   {
     title: "Start a named session. The agent reads a file and edits it.",
@@ -47,11 +52,17 @@ export const TOUR: Stop[] = [
     args: ["chat", "--continue", "cart", "What did you change?"],
     moves: [recount],
   },
-  { title: "Every request is in the ledger.", args: ["tokens", "--session", "cart"] },
+  { title: "Save a fact for this project.", args: ["memory", "add", FACT] },
+  {
+    title: "Another session recalls it when it matters.",
+    args: ["chat", "--session", "sale", "How are discounts rounded?"],
+    moves: [recall],
+  },
+  { title: "Every request is in the ledger.", args: ["tokens", "--by", "run"] },
   {
     title: "Each turn has a receipt of what changed on disk.",
     args: ["changes", "cart", "--turn", "1"],
   },
   { title: "Any turn can be undone.", args: ["undo", "cart", "--turn", "1", "--yes"] },
-  { title: "The session stays until you delete it.", args: ["sessions"] },
+  { title: "Sessions stay until you delete them.", args: ["sessions"] },
 ];
