@@ -1,4 +1,5 @@
 import { MusterError } from "../core/errors.ts";
+import { isWithin } from "./access/policy.ts";
 import { isOnPath } from "./checks.ts";
 import { claudeRuntime } from "./claude/index.ts";
 import { codexRuntime } from "./codex/index.ts";
@@ -45,6 +46,9 @@ export class Runtimes {
 
   /** Everywhere that conversations are kept, other sessions' among them. */
   hiddenPaths(): string[] {
-    return [this.host.home, ...this.all.flatMap((runtime) => runtime.transcripts?.locations ?? [])];
+    const locations = this.all.flatMap((runtime) => runtime.transcripts?.locations ?? []);
+    const paths = [...new Set([this.host.home, ...locations])];
+    // A sandbox cannot mount over a path inside one that it has already hidden.
+    return paths.filter((path) => !paths.some((outer) => outer !== path && isWithin(path, outer)));
   }
 }

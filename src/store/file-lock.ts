@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
-import { isBusy } from "./sqlite-driver.ts";
+import { createPrivate, isBusy } from "./sqlite-driver.ts";
 
 /**
  * Takes an exclusive lock on `path`, and returns the function that releases it, or `null` if it is held.
@@ -9,6 +9,7 @@ import { isBusy } from "./sqlite-driver.ts";
  */
 export function tryFileLock(path: string): (() => void) | null {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  createPrivate(path);
   const file = new DatabaseSync(path);
   try {
     file.exec("pragma journal_mode = memory; begin exclusive");

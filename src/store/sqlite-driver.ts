@@ -1,3 +1,4 @@
+import { closeSync, existsSync, openSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { DatabaseSyncInstance, StatementSyncInstance } from "@photostructure/sqlite";
 import { CompiledQuery, type DatabaseConnection, type Driver, type QueryResult } from "kysely";
@@ -7,6 +8,11 @@ const BUSY_LIMIT_MS = 120_000;
 const CACHED_STATEMENTS = 200;
 
 export const isBusy = (error: unknown): boolean => /database is locked/.test(messageOf(error));
+
+/** Creates a file for its owner alone. One that exists is not opened: closing it would drop SQLite's locks. */
+export function createPrivate(path: string): void {
+  if (!existsSync(path)) closeSync(openSync(path, "a", 0o600));
+}
 
 /** Kysely's driver for one SQLite connection. */
 export class SqliteDriver implements Driver, DatabaseConnection {

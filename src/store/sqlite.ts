@@ -1,11 +1,10 @@
-import { closeSync, existsSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler, sql } from "kysely";
 import { tryFileLock } from "./file-lock.ts";
 import { migrate } from "./migrate.ts";
 import type { Schema } from "./schema.ts";
-import { SqliteDriver } from "./sqlite-driver.ts";
+import { createPrivate, SqliteDriver } from "./sqlite-driver.ts";
 import type { Store } from "./store.ts";
 import { fts5 } from "./text/fts5.ts";
 
@@ -14,7 +13,7 @@ const PRAGMAS = ["journal_mode = wal", "synchronous = normal", "foreign_keys = o
 export async function openSqlite(home: string): Promise<Store> {
   const path = join(home, "muster.db");
   // SQLite gives its log the mode of the database, so this makes both owner-only.
-  if (!existsSync(path)) closeSync(openSync(path, "a", 0o600));
+  createPrivate(path);
   const db = new Kysely<Schema>({
     dialect: {
       createDriver: () => new SqliteDriver(new DatabaseSync(path), path),

@@ -49,16 +49,14 @@ describe("the path guard", () => {
   });
 });
 
-test("from a subfolder the checkout is writable, unless it is the user's home", async () => {
+test("from a subfolder only that folder is writable, since only that is observed", async () => {
   const { world, use } = await native();
   const tryBoth = async (cwd) => {
     await use("write", { path: "../tool", content: "" }, { cwd });
     await use("bash", { command: "touch ../shell ../.git/shell" }, { cwd });
     return ["tool", "shell", ".git/shell"].filter((name) => world.exists(`${cwd}/../${name}`));
   };
-  expect(await tryBoth(world.dir("repo/app"))).toEqual(["tool", "shell"]);
-  world.git("init", world.home);
-  expect(await tryBoth(world.dir("home/notes"))).toEqual([]);
+  expect(await tryBoth(world.dir("repo/app"))).toEqual([]);
 });
 
 describe("commands", () => {

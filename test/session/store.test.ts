@@ -1,5 +1,6 @@
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { sql } from "kysely";
 import { expect, test } from "vitest";
 import { PROGRAM } from "../support/paths.ts";
 import { chat, filesUnder, inStore, query, storeBytes } from "../support/record.ts";
@@ -25,12 +26,16 @@ test("a key reaches no byte of the database, whether its shape or its variable g
 
 test("a store from a newer Muster is refused and left as it is", async () => {
   const world = await createWorld();
-  await inStore(world, (db) => db.insertInto("migrations").values({ name: "time-travel" }).execute());
-  const before = storeBytes(world);
+  await inStore(world, async (db) => {
+    await db.insertInto("migrations").values({ name: "time-travel" }).execute();
+    await sql`pragma wal_checkpoint(truncate)`.execute(db);
+  });
+  const database = () => readFileSync(join(world.musterHome, "muster.db"));
+  const before = database();
   const { code, stderr } = await chat(world, "start");
   expect(code).toBe(1);
   expect(stderr).toMatch(/newer Muster.*Upgrade/s);
-  expect(storeBytes(world)).toBe(before);
+  expect(database().equals(before)).toBe(true);
 });
 
 test("a disk that fills mid-turn gives a clear error, and the session goes on afterwards", async () => {

@@ -54,7 +54,7 @@ export function accessPolicy(
     folders,
     approve,
     cwd: realPath(cwd),
-    writable: access === "read-only" ? [] : [...folders.slice(-1), realPath(resolve(env.TMPDIR || "/tmp"))],
+    writable: access === "read-only" ? [] : [realPath(cwd), realPath(resolve(env.TMPDIR || "/tmp"))],
     hidden: access === "full" ? [] : hidden.map((path) => realPath(path)),
     env: Object.fromEntries(Object.entries(env).filter(([name]) => !isKey(name))),
   };
