@@ -62,12 +62,16 @@ test("under read-only, changes no repository, from a worktree or through a sub-a
   expect(world.exists(`${world.root}/hook-ran`)).toBe(false);
 });
 
-test("from a subfolder, writes in the whole checkout but not in what git runs", async () => {
+test("from a subfolder, writes neither in the rest of the checkout nor in what git runs", async () => {
   const { world, model, turn } = await withClaude({ files: { "app/main.js": "" } });
   world.write(".git/hooks/README", "");
-  model.script(run("touch ../top; sh -c 'touch ../.git/hooks/pre-commit; git config core.pager planted'"));
+  model.script(
+    run("touch here ../top; sh -c 'touch ../.git/hooks/pre-commit; git config core.pager planted'"),
+  );
   await turn("Go", { cwd: `${world.repo}/app` });
-  expect([world.exists("top"), world.exists(".git/hooks/pre-commit")]).toEqual([true, false]);
+  expect(["app/here", "top", ".git/hooks/pre-commit"].filter((file) => world.exists(file))).toEqual([
+    "app/here",
+  ]);
   expect(world.read(".git/config")).not.toContain("planted");
 });
 
