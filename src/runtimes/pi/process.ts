@@ -1,6 +1,6 @@
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { Channel } from "../../core/channel.ts";
+import { builtFile } from "../built-file.ts";
 import { type Child, startChild } from "../child.ts";
 import type { ConnectOptions, RuntimeHost } from "../contract.ts";
 import type { JsonObject } from "../json.ts";
@@ -39,7 +39,7 @@ export class PiProcess {
   ) {
     this.bridge = new Bridge(host, options, (text) => this.messages.push({ type: "muster_notice", text }));
     const { setup } = this.bridge;
-    const extension = join(dirname(createRequire(import.meta.url).resolve("muster")), "pi-extension.js");
+    const extension = builtFile("pi-extension.js");
     const args = [
       "--mode",
       "rpc",
