@@ -4,4 +4,5 @@ export const entryPoints = {
   index: "src/index.ts",
   sandbox: "src/runtimes/access/sandbox-main.ts",
   "pi-extension": "src/runtimes/pi/extension.ts",
+  "stamp-thread": "src/observer/stamp-thread.ts",
 };

@@ -12,6 +12,7 @@ import { sourceFiles } from "../words.ts";
 
 const STORM = 10_000;
 const WRITES = 100;
+const BUNDLE = { bundle: true, format: "esm", platform: "node" } as const;
 
 /** Loads the observer and takes an opening scan, as the first turn of a process does once its store is open. */
 const NEW_PROCESS = `
@@ -91,16 +92,9 @@ async function rowsAt(bench: Bench, count: number, firstSnapshotMust: number) {
     must: firstSnapshotMust,
   });
 
-  const outfile = join(PROJECT, ".cache/bench/observer-scan.mjs");
+  const outfile = join(import.meta.dirname, "observer-scan.mjs");
   const stdin = { contents: NEW_PROCESS, resolveDir: PROJECT };
-  buildSync({
-    stdin,
-    outfile,
-    external: ["@photostructure/sqlite"],
-    bundle: true,
-    format: "esm",
-    platform: "node",
-  });
+  buildSync({ stdin, outfile, external: ["@photostructure/sqlite"], ...BUNDLE });
   const edit = () => {
     for (const path of edited) appendFileSync(join(world.repo, path), "// more\n");
   };
@@ -141,6 +135,8 @@ async function storm(bench: Bench, count: number) {
 }
 
 export default async function observer(bench: Bench) {
+  // The observer looks for its second thread beside its own code, which here is this bundle.
+  buildSync({ entryPoints: ["src/observer/stamp-thread.ts"], outdir: import.meta.dirname, ...BUNDLE });
   await storm(bench, STORM * bench.options.scale);
   await rowsAt(bench, 10_000, 1);
   await rowsAt(bench, 100_000, 8);

@@ -57,18 +57,19 @@ export class Stage {
   }
 
   /** Runs a stop's command to its end. Unless captured, its output goes straight to the user. */
-  async run({ args, moves = [] }: Stop, options: { capture: boolean }): Promise<Performance> {
+  async run({ args, moves = [], into }: Stop, options: { capture: boolean }): Promise<Performance> {
     this.model.script(...moves);
     const child = spawn(process.execPath, [this.program, ...args], {
       cwd: this.project,
       env: this.env,
-      stdio: ["ignore", options.capture ? "pipe" : "inherit", "inherit"],
+      stdio: ["ignore", options.capture || into ? "pipe" : "inherit", "inherit"],
     });
     let stdout = "";
     child.stdout?.setEncoding("utf8").on("data", (text: string) => {
       stdout += text;
     });
     await once(child, "close");
+    if (into) await writeFile(join(this.project, into), stdout);
     return { code: child.exitCode, stdout };
   }
 

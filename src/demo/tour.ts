@@ -8,6 +8,8 @@ export interface Stop {
   args: string[];
   /** What the model does while the command runs. */
   moves?: Move[];
+  /** A file in the project that takes the output, as after `>` in a shell. */
+  into?: string;
 }
 
 export const PROJECT = {
@@ -60,9 +62,15 @@ export const TOUR: Stop[] = [
   },
   { title: "Every request is in the ledger.", args: ["tokens", "--by", "run"] },
   {
-    title: "Each turn has a receipt of what changed on disk.",
+    title: "Muster saw what changed on disk, whatever the agent reported.",
     args: ["changes", "cart", "--turn", "1"],
   },
+  {
+    title: "Each turn has a receipt: the same bytes for the same edit, anywhere.",
+    args: ["receipt", "cart", "--turn", "1"],
+    into: "receipt.json",
+  },
+  { title: "Anyone can check it against a directory.", args: ["receipt", "verify", "receipt.json"] },
   { title: "Any turn can be undone.", args: ["undo", "cart", "--turn", "1", "--yes"] },
   { title: "Sessions stay until you delete them.", args: ["sessions"] },
 ];

@@ -9,9 +9,11 @@ import { contentsIn, PackWriter } from "./pack.ts";
 import { show } from "./paths.ts";
 import { readChanged } from "./scan.ts";
 import { markCopiedSecrets } from "./secret-paths.ts";
-import { type Base, copyShelf, saveShelf } from "./shelf.ts";
+import { copyShelf, saveShelf } from "./shelf.ts";
 import type { Site } from "./site.ts";
 import { type Change, compare, type Snapshot } from "./snapshot.ts";
+import type { Base } from "./snapshot-file.ts";
+import type { StampChecker } from "./stamp-checker.ts";
 import { bytesIn } from "./storage.ts";
 import { reasonOf, walk } from "./walk.ts";
 
@@ -45,15 +47,20 @@ function unreadable(...snapshots: Snapshot[]): string[] {
 }
 
 /** Scans again in the opening's scope, and keeps what differs as the turn's bundle. Never rejects. */
-export function takeClosing(site: Site, turn: OpenTurn, opening: Opening): Promise<Closing> {
-  return close(site, turn, opening).catch((error) => notObserved(site, turn, reasonOf(error)));
+export function takeClosing(
+  site: Site,
+  turn: OpenTurn,
+  opening: Opening,
+  checker?: StampChecker,
+): Promise<Closing> {
+  return close(site, turn, opening, checker).catch((error) => notObserved(site, turn, reasonOf(error)));
 }
 
-async function close(site: Site, turn: OpenTurn, opening: Opening): Promise<Closing> {
+async function close(site: Site, turn: OpenTurn, opening: Opening, checker?: StampChecker): Promise<Closing> {
   const { tree, storage, session } = site;
   const { scope, snapshot: before } = opening;
   const [pack, pace] = [new PackWriter(turn.place), new Pace()];
-  const walked = await walk(tree, { previous: before, previousScope: scope, pace });
+  const walked = await walk(tree, { previous: before, previousScope: scope, checker, pace });
   const after = await readChanged(tree, walked, pace, { pack, older: opening.packs });
 
   const changes = compare(before, after);

@@ -5,8 +5,10 @@ import { LiveView } from "./live.ts";
 import { driftBetween } from "./look.ts";
 import { OpenTurn } from "./open-turn.ts";
 import { takeOpening } from "./opening.ts";
-import { type Base, loadShelf } from "./shelf.ts";
+import { loadShelf } from "./shelf.ts";
 import type { Site } from "./site.ts";
+import type { Base } from "./snapshot-file.ts";
+import { StampChecker } from "./stamp-checker.ts";
 import { reasonOf } from "./walk.ts";
 import { Watcher } from "./watcher.ts";
 
@@ -22,12 +24,14 @@ export interface Observation {
 /** Observes one session's turns, one at a time. Between them it keeps its watches and its listing of the tree. */
 export class Observer {
   private readonly watcher: Watcher;
+  private readonly checker: StampChecker;
   private base: Base | undefined;
   private turn: OpenTurn | null = null;
   private live: LiveView | undefined;
 
   constructor(private readonly site: Site) {
     this.watcher = new Watcher(site.tree.root);
+    this.checker = new StampChecker(site.tree.root);
   }
 
   /** Resolves when the opening scan is done, and the agent may write. */
@@ -36,7 +40,7 @@ export class Observer {
     onChange: (change: FileChange) => void,
     signal?: AbortSignal,
   ): Promise<Observation> {
-    const { site, watcher } = this;
+    const { site, watcher, checker } = this;
     const { tree, storage, session } = site;
     try {
       const turn = await OpenTurn.start(storage, session, {
@@ -46,7 +50,14 @@ export class Observer {
       });
       this.turn = turn;
       const onFolder = watcher.add.bind(watcher);
-      const opening = await takeOpening(site, { shelf: turn.place, base: this.base, onFolder, signal });
+      const opening = await takeOpening(site, {
+        shelf: turn.place,
+        base: this.base,
+        onFolder,
+        checker,
+        signal,
+      });
+      checker.prepare(opening.base, [turn.place, storage.cacheOf(tree.root)]);
       watcher.keepOnly((folder) => opening.snapshot.folders.has(folder));
       const last = loadShelf(storage.lastOf(session), opening.base);
       const live = new LiveView(tree, opening, watcher, onChange);
@@ -56,7 +67,7 @@ export class Observer {
         polling: watcher.exhausted,
         close: async () => {
           live.stop();
-          const { changeSet, changes, base } = await takeClosing(site, turn, opening);
+          const { changeSet, changes, base } = await takeClosing(site, turn, opening, checker);
           this.base = base;
           live.catchUp(changes);
           return changeSet;
@@ -90,5 +101,6 @@ export class Observer {
     this.turn?.release();
     this.turn = null;
     this.watcher.close();
+    this.checker.close();
   }
 }

@@ -6,9 +6,10 @@ import { PackWriter } from "./pack.ts";
 import { MAX_KEPT_BYTES, MIB } from "./read-file.ts";
 import { bytesToRead, isCopied, readChanged } from "./scan.ts";
 import { NOTHING_TRACKED, Scope } from "./scope.ts";
-import { type Base, loadShelf, packsToKeep, type Shelved, STATE, saveShelf } from "./shelf.ts";
+import { loadShelf, packsToKeep, type Shelved, STATE, saveShelf } from "./shelf.ts";
 import type { Site } from "./site.ts";
 import { emptySnapshot, type FileState } from "./snapshot.ts";
+import type { Base } from "./snapshot-file.ts";
 import { overLimit, type Walk, type WalkOptions, walk } from "./walk.ts";
 
 export interface Opening extends Shelved {
@@ -18,7 +19,7 @@ export interface Opening extends Shelved {
   borrowed: string[];
 }
 
-interface OpeningOptions extends Pick<WalkOptions, "onFolder"> {
+interface OpeningOptions extends Pick<WalkOptions, "onFolder" | "checker"> {
   shelf: string;
   base: Base | undefined;
   signal: AbortSignal | undefined;
@@ -27,7 +28,7 @@ interface OpeningOptions extends Pick<WalkOptions, "onFolder"> {
 /** Settles the turn's scope, and puts a snapshot with a copy of every file on `shelf`. */
 export async function takeOpening(
   site: Site,
-  { shelf, base, onFolder, signal }: OpeningOptions,
+  { shelf, base, signal, ...helpers }: OpeningOptions,
 ): Promise<Opening> {
   const { tree, storage, policy } = site;
   if (site.tooWide)
@@ -52,7 +53,7 @@ export async function takeOpening(
   const last = { previous: cached?.snapshot ?? emptySnapshot(), previousScope: cached?.scope ?? scope };
   let walked: Walk;
   for (;;) {
-    walked = await walk(tree, { ...last, learning: scope, suffices, onFolder, pace });
+    walked = await walk(tree, { ...last, ...helpers, learning: scope, suffices, pace });
     gaps = await scope.askGit(tree.root, shelf);
     if (scope.facts.tracked.paths === tracked.paths) break;
     tracked = scope.facts.tracked;

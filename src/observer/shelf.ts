@@ -5,19 +5,22 @@ import { makeFolder, namesIn, remove, share, unlessMissing } from "./disk.ts";
 import type { BytePath } from "./paths.ts";
 import { Scope, type ScopeFacts } from "./scope.ts";
 import type { Snapshot } from "./snapshot.ts";
-import { type Columns, type Folders, fileFormat, fromColumns, toColumns } from "./snapshot-file.ts";
+import {
+  type Base,
+  type Columns,
+  type Folders,
+  fileFormat,
+  fromColumns,
+  loadBase,
+  saveBase,
+  toColumns,
+} from "./snapshot-file.ts";
 
 // A shelf is a directory that holds one snapshot: a small state file, the base that it differs from, and
 // the packs that it points into. Written files never change, and shelves share them by hard link. So no
 // process waits for another, each keeps what it needs alive, and any shelf can be deleted at any time.
 
 export const STATE = "state";
-
-/** A full listing of the tree, written rarely. */
-export interface Base {
-  name: string;
-  folders: Folders;
-}
 
 export interface Shelved {
   root: string;
@@ -36,7 +39,6 @@ interface State extends Omit<Snapshot, "folders">, Pick<Shelved, "root" | "packs
 }
 
 const stateFile = fileFormat<State>("state/1");
-const baseFile = fileFormat<Columns>("base/1");
 
 /** `known` is a base already in memory, which saves reading it again. */
 export function loadShelf(shelf: string, known?: Base): Shelved | null {
@@ -51,11 +53,6 @@ export function loadShelf(shelf: string, known?: Base): Shelved | null {
 }
 
 export const rootOnShelf = (shelf: string): string | undefined => stateFile.read(join(shelf, STATE))?.root;
-
-function loadBase(shelf: string, name: string): Base | null {
-  const columns = baseFile.read(join(shelf, name));
-  return columns && { name, folders: fromColumns(columns) };
-}
 
 /** Writes what differs from the base, or a new base once that is more than a small part of the tree. */
 export function saveShelf(
@@ -75,8 +72,7 @@ export function saveShelf(
     changedEntries += folder.entries.size;
   }
   if (!base || changedEntries > 200 + entries / 25 || !existsSync(join(shelf, base.name))) {
-    base = { name: `${randomUUID()}.base`, folders };
-    baseFile.write(join(shelf, base.name), toColumns(folders));
+    base = saveBase(shelf, folders);
     changed.clear();
   }
   const removed = [...base.folders.keys()].filter((path) => !folders.has(path));

@@ -1,4 +1,6 @@
+import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import { writeWhole } from "./disk.ts";
 import type { BytePath } from "./paths.ts";
@@ -91,4 +93,23 @@ export function fileFormat<Value>(kind: string) {
       }
     },
   };
+}
+
+/** A full listing of the tree, written rarely. */
+export interface Base {
+  name: string;
+  folders: Folders;
+}
+
+const baseFile = fileFormat<Columns>("base/1");
+
+export function loadBase(shelf: string, name: string): Base | null {
+  const columns = baseFile.read(join(shelf, name));
+  return columns && { name, folders: fromColumns(columns) };
+}
+
+export function saveBase(shelf: string, folders: Folders): Base {
+  const name = `${randomUUID()}.base`;
+  baseFile.write(join(shelf, name), toColumns(folders));
+  return { name, folders };
 }

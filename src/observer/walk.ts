@@ -12,6 +12,7 @@ import {
   type Snapshot,
   UNTRUSTED,
 } from "./snapshot.ts";
+import type { StampChecker } from "./stamp-checker.ts";
 
 /** The directory under observation, and how to look at it. */
 export interface Tree {
@@ -35,6 +36,7 @@ export interface WalkOptions {
   suffices?(file: FileState): boolean;
   /** Called before a folder is listed. */
   onFolder?(path: BytePath, stats: Stats): void;
+  checker?: StampChecker;
   from?: BytePath;
   pace: Pace;
 }
@@ -70,6 +72,8 @@ export async function walk(tree: Tree, options: WalkOptions): Promise<Walk> {
   const snapshot = emptySnapshot();
   const unread: Unread[] = [];
   const settledBefore = tree.now() - TIMESTAMP_GRAIN_MS;
+  const vouch = options.checker?.start();
+  const holds = (file: FileState) => !tree.rehash && (suffices?.(file) ?? true);
   let files = 0;
 
   function look(path: BytePath): Stats | undefined {
@@ -110,13 +114,15 @@ export async function walk(tree: Tree, options: WalkOptions): Promise<Walk> {
     }
     learning?.learn(tree.root, next.path, folder.entries);
     const sameRules = next.sameRules && (learning?.agreesWith(previousScope, next.path) ?? true);
+    const vouched = old !== undefined && vouch?.(old) && folder === old;
 
     for (const [name, known] of folder.entries) {
       if (isSkipped(name)) continue;
       if (++files % 64 === 0 && pace.due) await pace.rest();
+      if (known && vouched && holds(known)) continue;
       const path = childOf(next.path, name);
       const stats = look(path);
-      if (known && stats && hasStamp(known, stats) && !tree.rehash && (suffices?.(known) ?? true)) continue;
+      if (known && stats && hasStamp(known, stats) && holds(known)) continue;
       const isFile = stats !== undefined && isFileOrLink(stats);
       if (known || isFile) {
         if (folder === old) folder = { ...old, entries: new Map(old.entries) };

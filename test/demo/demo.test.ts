@@ -13,6 +13,7 @@ test("shows a session, an edit, a continuation and the ledger, with nothing inst
   expect(stdout).toContain('I replaced "item.price" with "item.price * item.quantity".');
   expect(stdout).toMatch(/\$ muster changes.*\nM cart.js +\+1 -1/);
   expect(stdout).toContain("From your note: Discounts");
+  expect(stdout).toMatch(/\$ muster receipt verify.*\nafter: /);
   expect(stdout).toContain("Undid turn 1.");
   expect(stdout).toMatch(/\$ muster tokens.*\n(.*\n)+total .*\$0\.\d+/);
   const lines = (stdout + stderr).replaceAll(world.env.TMPDIR, "/tmp").split("\n");

@@ -1,8 +1,8 @@
-import { readdirSync, rmSync } from "node:fs";
+import { readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { openMuster } from "../../src/index.ts";
-import { createWorld, gate, hang, run, say } from "../support/world.ts";
+import { createWorld, gate, hang, run, say, until } from "../support/world.ts";
 import { fullRead, listed, sha256 } from "./observed.ts";
 import { CHAT, shellTurn } from "./turns.ts";
 
@@ -152,4 +152,14 @@ test("a key in an ordinary file is redacted in diffs, and a secret file's text i
   const patch = await world.muster(["changes", "work", "--patch"]);
   expect(patch.stdout).not.toContain("plain-looking");
   expect(patch.stderr).toContain("Left out .env");
+});
+
+test("in a tree large enough for a second thread, no change is missed", async () => {
+  const world = await createWorld();
+  const inFolders = (script) => `for d in $(seq 100); do mkdir -p $d; (cd $d; ${script}); done`;
+  await world.spawn("sh", ["-c", inFolders("seq 60 | xargs touch")]).done;
+  // Until the files are two seconds old, no stamp is trusted and the thread has nothing to vouch for.
+  await until(() => Date.now() > statSync(join(world.repo, "100/60")).ctimeMs + 2100);
+  const turn = await shellTurn(world, `sleep 0.5; ${inFolders("[ $((d % 3)) = 0 ] || echo x > 7")}`);
+  expect(await turn.event("changes")).toMatchObject({ count: 67, gaps: [] });
 });

@@ -50,5 +50,9 @@ async function perform(stage: Stage, stop: Stop, capture: boolean, signal: Abort
   return stdout;
 }
 
-const commandLine = ({ args }: Stop): string =>
-  ["muster", ...args.map((arg) => (/^[\w./:-]+$/.test(arg) ? arg : `"${arg}"`))].join(" ");
+const commandLine = ({ args, into }: Stop): string =>
+  [
+    "muster",
+    ...args.map((arg) => (/^[\w./:-]+$/.test(arg) ? arg : `"${arg}"`)),
+    ...(into ? [">", into] : []),
+  ].join(" ");

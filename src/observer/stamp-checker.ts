@@ -1,0 +1,60 @@
+import { Worker } from "node:worker_threads";
+import type { Folder } from "./snapshot.ts";
+import type { Base } from "./snapshot-file.ts";
+
+/** In a smaller tree, a thread costs more to start than it would save. */
+const MIN_ENTRIES = 5000;
+
+// One mark for each folder of the base, shared by both threads for the length of a walk.
+export const OPEN = 0;
+export const UNCHANGED = 1;
+const TAKEN = 2;
+
+export interface StampThreadData {
+  root: string;
+  /** The base's file, which is on the turn's shelf, and on the cache's once the turn has ended. */
+  name: string;
+  shelves: [turn: string, cache: string];
+}
+
+/** Whether every file in a folder was seen, during this walk, to have its stamp still. */
+export type Vouch = (folder: Folder) => boolean;
+
+/**
+ * Nearly all of a walk is `lstat`. A second thread checks the base's folders from the last while the walk
+ * goes from the first. The walk never waits for it, so a slow or failed thread costs nothing.
+ */
+export class StampChecker {
+  private thread: { name: string; worker: Worker; indexes: Map<Folder, number> } | undefined;
+
+  constructor(private readonly root: string) {}
+
+  /** Readies the thread for later walks. It boots while the agent works. */
+  prepare({ name, folders }: Base, shelves: StampThreadData["shelves"]): void {
+    if (this.thread?.name === name) return;
+    this.close();
+    const listed = [...folders.values()];
+    if (listed.reduce((sum, { entries }) => sum + entries.size, 0) < MIN_ENTRIES) return;
+    const workerData: StampThreadData = { root: this.root, name, shelves };
+    const worker = new Worker(new URL("stamp-thread.js", import.meta.url), { workerData, execArgv: [] });
+    worker.on("error", () => {}).unref();
+    this.thread = { name, worker, indexes: new Map(listed.map((folder, index) => [folder, index])) };
+  }
+
+  /** Call as a walk begins. */
+  start(): Vouch | undefined {
+    if (!this.thread) return undefined;
+    const { worker, indexes } = this.thread;
+    const marks = new Uint8Array(new SharedArrayBuffer(indexes.size));
+    worker.postMessage(marks);
+    return (folder) => {
+      const index = indexes.get(folder);
+      return index !== undefined && Atomics.exchange(marks, index, TAKEN) === UNCHANGED;
+    };
+  }
+
+  close(): void {
+    void this.thread?.worker.terminate();
+    this.thread = undefined;
+  }
+}
