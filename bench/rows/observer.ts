@@ -2,6 +2,7 @@ import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { buildSync } from "esbuild";
+import { run, say } from "../../src/demo/scripted-model/index.ts";
 import { Observer } from "../../src/observer/observer.ts";
 import { siteOf } from "../../src/observer/site.ts";
 import { PROJECT } from "../../test/support/paths.ts";
@@ -12,7 +13,6 @@ import { sourceFiles } from "../words.ts";
 
 const STORM = 10_000;
 const WRITES = 100;
-const BUNDLE = { bundle: true, format: "esm", platform: "node" } as const;
 
 /** Loads the observer and takes an opening scan, as the first turn of a process does once its store is open. */
 const NEW_PROCESS = `
@@ -37,12 +37,6 @@ const WRITER = `
     }
     console.log(JSON.stringify(began));
   })();`;
-
-async function timed(work: () => unknown) {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
 
 /** A repository whose files are old enough for their stamps to be trusted. */
 async function settledWorld(bench: Bench, count: number) {
@@ -69,13 +63,12 @@ function observe(world: World) {
     );
     const opening = performance.now() - start;
     await act();
-    let changes = { count: 0, gaps: [""] };
-    const closing = await timed(async () => {
-      changes = await observation.close();
-      observer.settle();
-    });
-    if (changes.gaps.length > 0) throw new Error(changes.gaps[0]);
-    return { opening, closing, count: changes.count };
+    const acted = performance.now();
+    const { gaps } = await observation.close();
+    observer.settle();
+    const closing = performance.now() - acted;
+    if (gaps.length > 0) throw new Error(gaps[0]);
+    return { opening, closing };
   }
   return { turn, seen, close: () => observer.close() };
 }
@@ -94,7 +87,14 @@ async function rowsAt(bench: Bench, count: number, firstSnapshotMust: number) {
 
   const outfile = join(import.meta.dirname, "observer-scan.mjs");
   const stdin = { contents: NEW_PROCESS, resolveDir: PROJECT };
-  buildSync({ stdin, outfile, external: ["@photostructure/sqlite"], ...BUNDLE });
+  buildSync({
+    stdin,
+    outfile,
+    external: ["@photostructure/sqlite"],
+    bundle: true,
+    format: "esm",
+    platform: "node",
+  });
   const edit = () => {
     for (const path of edited) appendFileSync(join(world.repo, path), "// more\n");
   };
@@ -117,26 +117,31 @@ async function rowsAt(bench: Bench, count: number, firstSnapshotMust: number) {
   close();
 }
 
+/** Through the built program: from the end of the agent's command until the receipt is in the record. */
 async function storm(bench: Bench, count: number) {
   const world = await bench.world();
-  const { turn, seen, close } = observe(world);
   const script = `for (let n = 0; n < ${count}; n++) {
     if (n % 100 === 0) fs.mkdirSync("d" + n / 100);
     fs.writeFileSync("d" + Math.floor(n / 100) + "/f" + n, ("line " + n + "\\n").repeat(100));
-  }`;
-  const { closing, count: found } = await turn(() =>
-    succeeded(world.spawn(process.execPath, ["-e", script])),
-  );
-  close();
-  if (found !== count || seen.size !== count)
-    throw new Error(`Of ${count} files, ${found} found and ${seen.size} live`);
+  }
+  fs.writeFileSync(process.env.TMPDIR + "/ended", String(Date.now()));`;
+  world.model.script(run(`node -e '${script}'`), say("Done."));
+  const chat = world.start(["chat", "--runtime", "native", "--access", "full", "--json", "go"]);
+  let lastPrinted = 0;
+  chat.child.stdout.on("data", () => {
+    lastPrinted = Date.now();
+  });
+  const { events } = await succeeded(chat);
+  const live = new Set(events.filter(({ type }) => type === "file.changed").map(({ path }) => path)).size;
+  const found = events.find(({ type }) => type === "changes").count;
+  if (found !== count || live !== count)
+    throw new Error(`Of ${count} files, ${found} found and ${live} live`);
   const measure = `Exact receipt after a storm of ${count.toLocaleString("en")} new files`;
-  bench.report({ measure, value: closing / 1000, unit: "s", must: count / STORM });
+  const seconds = (lastPrinted - Number(world.read("../tmp/ended"))) / 1000;
+  bench.report({ measure, value: seconds, unit: "s", must: count / STORM });
 }
 
 export default async function observer(bench: Bench) {
-  // The observer looks for its second thread beside its own code, which here is this bundle.
-  buildSync({ entryPoints: ["src/observer/stamp-thread.ts"], outdir: import.meta.dirname, ...BUNDLE });
   await storm(bench, STORM * bench.options.scale);
   await rowsAt(bench, 10_000, 1);
   await rowsAt(bench, 100_000, 8);

@@ -4,7 +4,7 @@ import { headOf } from "./git.ts";
 import { LiveView } from "./live.ts";
 import { driftBetween } from "./look.ts";
 import { OpenTurn } from "./open-turn.ts";
-import { takeOpening } from "./opening.ts";
+import { type ScanControls, takeOpening } from "./opening.ts";
 import { loadShelf } from "./shelf.ts";
 import type { Site } from "./site.ts";
 import type { Base } from "./snapshot-file.ts";
@@ -38,7 +38,7 @@ export class Observer {
   async open(
     number: number,
     onChange: (change: FileChange) => void,
-    signal?: AbortSignal,
+    controls: ScanControls = {},
   ): Promise<Observation> {
     const { site, watcher, checker } = this;
     const { tree, storage, session } = site;
@@ -55,7 +55,7 @@ export class Observer {
         base: this.base,
         onFolder,
         checker,
-        signal,
+        ...controls,
       });
       checker.prepare(opening.base, [turn.place, storage.cacheOf(tree.root)]);
       watcher.keepOnly((folder) => opening.snapshot.folders.has(folder));
@@ -75,7 +75,7 @@ export class Observer {
       };
     } catch (error) {
       watcher.close();
-      const reason = signal?.aborted ? "the turn was stopped before it began" : reasonOf(error);
+      const reason = controls.signal?.aborted ? "the turn was stopped before it began" : reasonOf(error);
       return {
         drift: [],
         polling: false,

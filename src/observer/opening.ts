@@ -19,16 +19,23 @@ export interface Opening extends Shelved {
   borrowed: string[];
 }
 
-interface OpeningOptions extends Pick<WalkOptions, "onFolder" | "checker"> {
+/** With this much to read, the user is told why the turn has not begun. */
+const LONG_SCAN = { files: 20_000, bytes: 200 * MIB };
+
+export interface ScanControls {
+  signal?: AbortSignal;
+  onLongScan?(files: number): void;
+}
+
+interface OpeningOptions extends ScanControls, Pick<WalkOptions, "onFolder" | "checker"> {
   shelf: string;
   base: Base | undefined;
-  signal: AbortSignal | undefined;
 }
 
 /** Settles the turn's scope, and puts a snapshot with a copy of every file on `shelf`. */
 export async function takeOpening(
   site: Site,
-  { shelf, base, signal, ...helpers }: OpeningOptions,
+  { shelf, base, signal, onLongScan, ...helpers }: OpeningOptions,
 ): Promise<Opening> {
   const { tree, storage, policy } = site;
   if (site.tooWide)
@@ -60,10 +67,12 @@ export async function takeOpening(
     scope = Scope.of(tree.root, policy, tracked);
   }
 
-  if (bytesToRead(walked.unread) > tree.maxReadBytes)
+  const bytes = bytesToRead(walked.unread);
+  if (bytes > tree.maxReadBytes)
     throw overLimit(`more than ${tree.maxReadBytes / MIB} MiB to read`, "max_read_mb");
   if (bytesToRead(walked.unread.filter(({ stats }) => stats.size <= MAX_KEPT_BYTES)) > storage.capBytes)
     throw overLimit(`more than ${storage.capBytes / MIB} MiB to copy`, "max_store_mb");
+  if (walked.unread.length > LONG_SCAN.files || bytes > LONG_SCAN.bytes) onLongScan?.(walked.unread.length);
 
   const snapshot = await readChanged(tree, walked, pace, copies);
   await copies.pack.flush();

@@ -1,4 +1,5 @@
 import { Worker } from "node:worker_threads";
+import { builtFile } from "../runtimes/built-file.ts";
 import type { Folder } from "./snapshot.ts";
 import type { Base } from "./snapshot-file.ts";
 
@@ -36,7 +37,7 @@ export class StampChecker {
     const listed = [...folders.values()];
     if (listed.reduce((sum, { entries }) => sum + entries.size, 0) < MIN_ENTRIES) return;
     const workerData: StampThreadData = { root: this.root, name, shelves };
-    const worker = new Worker(new URL("stamp-thread.js", import.meta.url), { workerData, execArgv: [] });
+    const worker = new Worker(builtFile("stamp-thread.js"), { workerData, execArgv: [] });
     worker.on("error", () => {}).unref();
     this.thread = { name, worker, indexes: new Map(listed.map((folder, index) => [folder, index])) };
   }

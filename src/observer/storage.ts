@@ -5,8 +5,9 @@ import { makeFolder, namesIn, OWNER_ONLY, remove, statsAt, textAt, writeWhole } 
 import { sha256 } from "./pack.ts";
 import { rootOnShelf } from "./shelf.ts";
 
-/** Measuring the store visits every file in it, so it waits until the tally of additions calls for it. */
-const ADDITIONS_BETWEEN_MEASURES = 500;
+const MAX_TALLY_LINES = 500;
+/** Eviction leaves some room, so that the store need not be measured again soon. */
+const SHARE_KEPT = 0.9;
 
 /** Where the observer keeps its files, and how they stay within their cap. */
 export class Storage {
@@ -63,17 +64,18 @@ export class Storage {
     remove(join(this.top, "sessions", session));
   }
 
-  /** Notes that the store grew, and evicts the oldest of it once it may be past the cap. */
+  /** Measuring the store visits every file in it, so that waits until a tally of additions passes the cap. */
   grewBy(bytes: number): void {
     const tally = join(this.top, "tally");
     makeFolder(this.top);
-    appendFileSync(tally, `${Math.ceil(bytes)}\n`, OWNER_ONLY);
+    appendFileSync(tally, `${bytes}\n`, OWNER_ONLY);
     const additions = textAt(tally)?.split("\n") ?? [];
     const total = additions.reduce((sum, line) => sum + Number(line), 0);
-    if (!(total <= this.capBytes) || additions.length > ADDITIONS_BETWEEN_MEASURES)
-      writeWhole(tally, `${Math.ceil(this.evict())}\n`);
+    if (!(total <= this.capBytes)) writeWhole(tally, `${this.evict()}\n`);
+    else if (additions.length > MAX_TALLY_LINES) writeWhole(tally, `${total}\n`);
   }
 
+  /** Removes the oldest folders until the rest fit, and gives their size. */
   private evict(): number {
     const inside = (folder: string) => namesIn(folder).map((name) => join(folder, name));
     const folders = [
@@ -95,9 +97,8 @@ export class Storage {
       return { folder, bytes };
     });
     let total = sized.reduce((sum, { bytes }) => sum + bytes, 0);
-    if (total <= this.capBytes) return total;
     for (const { folder, bytes } of sized.reverse()) {
-      if (total <= this.capBytes * 0.9) break;
+      if (total <= this.capBytes * SHARE_KEPT) break;
       remove(folder);
       total -= bytes;
     }

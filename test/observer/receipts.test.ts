@@ -1,3 +1,4 @@
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import canonicalize from "canonicalize";
 import { expect, test } from "vitest";
@@ -54,6 +55,7 @@ test.each(["codex", "claude"])(
     world.model.script(run("echo x > started; sleep 60"));
     const turn = world.start(["chat", "--runtime", runtime, "--json", "go"]);
     await turn.event("file.changed");
+    expect(readdirSync(world.repo).filter((name) => /^\.(?!git$)/.test(name))).not.toEqual([]);
     await turn.kill("SIGINT");
     expect((await turn.event("changes")).files).toMatchObject([{ path: "started" }]);
   },

@@ -17,7 +17,14 @@ export class FileWatch {
     if (this.observation) return this.observation;
     const observer = await this.observerFor(turn);
     const show = (change: FileChange) => turn.emit({ type: "file.changed", ...change });
-    this.observation = await observer.open(turn.session.turns, show, turn.signal);
+    this.observation = await observer.open(turn.session.turns, show, {
+      signal: turn.signal,
+      onLongScan: (files) =>
+        turn.emit({
+          type: "notice",
+          text: `Reading ${plural(files, "file")}, so that this turn can be undone.`,
+        }),
+    });
     const { drift, polling } = this.observation;
     if (polling) await turn.notify(POLLING);
     if (drift.length > 0) {
