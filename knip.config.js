@@ -1,7 +1,14 @@
 import { entryPoints } from "./scripts/entry-points.mjs";
 
 export default {
-  entry: [...Object.values(entryPoints), "scripts/*.mjs", "bench/rows/*.ts", "bench/*.cjs", ".ci/*.{mjs,ts}"],
+  entry: [
+    ...Object.values(entryPoints),
+    "scripts/*.mjs",
+    "bench/rows/*.ts",
+    "bench/*.cjs",
+    "test/observer/kill-at.mjs",
+    ".ci/*.{mjs,ts}",
+  ],
   project: ["{src,test,bench,scripts,.ci}/**/*.{ts,js,mjs}"],
   ignoreExportsUsedInFile: { interface: true, type: true },
 };

@@ -1,5 +1,5 @@
 import { Worker } from "node:worker_threads";
-import { builtFile } from "../runtimes/built-file.ts";
+import { builtFile } from "../core/built-file.ts";
 import type { Folder } from "./snapshot.ts";
 import type { Base } from "./snapshot-file.ts";
 

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { builtFile } from "../built-file.ts";
+import { builtFile } from "../../core/built-file.ts";
 import { isOnPath, runCommand } from "../checks.ts";
 import type { Check, RuntimeHost } from "../contract.ts";
 import { type Policy, protectedPaths } from "./policy.ts";

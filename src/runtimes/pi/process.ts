@@ -1,6 +1,6 @@
 import { join } from "node:path";
+import { builtFile } from "../../core/built-file.ts";
 import { Channel } from "../../core/channel.ts";
-import { builtFile } from "../built-file.ts";
 import { type Child, startChild } from "../child.ts";
 import type { ConnectOptions, RuntimeHost } from "../contract.ts";
 import type { JsonObject } from "../json.ts";
