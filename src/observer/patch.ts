@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { deflateSync } from "node:zlib";
 import type { Bundle } from "./bundle.ts";
 import { hunksOf } from "./hunks.ts";
-import { type BytePath, show } from "./paths.ts";
+import { type BytePath, childOf, show } from "./paths.ts";
 import { isBinary, type Sides, sidesOf } from "./sides.ts";
 import { type Change, type FileState, typeOf } from "./snapshot.ts";
 import type { Patch } from "./types.ts";
@@ -11,6 +11,14 @@ const MODES = { file: "100644", executable: "100755", link: "120000" };
 const BASE85 = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
 const LINE_LENGTHS = BASE85.slice(10, 62);
 const NOTHING = Buffer.alloc(0);
+
+/** The repository that a patch is for. */
+interface Target {
+  /** Where the observed directory lies in it. Git skips, in silence, paths that do not start from the top. */
+  folder: BytePath;
+  /** Git checks a binary change against the ids of its objects. */
+  algorithm: "sha1" | "sha256";
+}
 
 const modeOf = (file: FileState | null) => file && MODES[typeOf(file)];
 
@@ -22,8 +30,10 @@ function quoted(path: BytePath): string {
   return escaped === path && !path.includes(" ") ? path : `"${escaped}"`;
 }
 
-const blobId = (file: FileState | null, bytes: Buffer) =>
-  file ? createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex") : "0".repeat(40);
+function blobId(file: FileState | null, bytes: Buffer, algorithm: Target["algorithm"]): string {
+  const id = createHash(algorithm).update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
+  return file ? id : "0".repeat(id.length);
+}
 
 /** Git's binary hunk: deflated bytes in base 85, each line led by a letter for its length. */
 function literal(bytes: Buffer): string {
@@ -41,23 +51,23 @@ function literal(bytes: Buffer): string {
   return `${lines.join("\n")}\n\n`;
 }
 
-function section({ path, before, after }: Change, sides: Sides): string {
+function section({ path, before, after }: Change, sides: Sides, target: Target): string {
   const [oldMode, newMode] = [modeOf(before), modeOf(after)];
   // Git turns a file into a link, or back, by deleting one and adding the other.
   if (before && after && (oldMode === MODES.link) !== (newMode === MODES.link))
     return (
-      section({ path, before, after: null }, { ...sides, after: NOTHING }) +
-      section({ path, before: null, after }, { ...sides, before: NOTHING })
+      section({ path, before, after: null }, { ...sides, after: NOTHING }, target) +
+      section({ path, before: null, after }, { ...sides, before: NOTHING }, target)
     );
 
-  const [oldName, newName] = [quoted(`a/${path}`), quoted(`b/${path}`)];
+  const [oldName, newName] = ["a", "b"].map((side) => quoted(`${side}/${childOf(target.folder, path)}`));
   let text = `diff --git ${oldName} ${newName}\n`;
   if (!before) text += `new file mode ${newMode}\n`;
   else if (!after) text += `deleted file mode ${oldMode}\n`;
   else if (oldMode !== newMode) text += `old mode ${oldMode}\nnew mode ${newMode}\n`;
   if (sides.before.equals(sides.after)) return text;
 
-  const ids = `${blobId(before, sides.before)}..${blobId(after, sides.after)}`;
+  const ids = `${blobId(before, sides.before, target.algorithm)}..${blobId(after, sides.after, target.algorithm)}`;
   text += `index ${ids}${oldMode === newMode ? ` ${oldMode}` : ""}\n`;
   if (isBinary(sides)) return `${text}GIT binary patch\n${literal(sides.after)}${literal(sides.before)}`;
   const names = `--- ${before ? oldName : "/dev/null"}\n+++ ${after ? newName : "/dev/null"}\n`;
@@ -65,13 +75,13 @@ function section({ path, before, after }: Change, sides: Sides): string {
 }
 
 /** A turn's changes as a patch that `git apply` accepts. */
-export function patchOf({ changes, contents, ignored }: Bundle): Patch {
+export function patchOf({ changes, contents, ignored }: Bundle, target: Target): Patch {
   const sections: Buffer[] = [];
   const omitted: Patch["omitted"] = [];
   for (const change of changes) {
     const sides = ignored.has(change.path) ? "ignored" : sidesOf(change, contents);
     if (typeof sides === "string") omitted.push({ path: show(change.path).path, reason: sides });
-    else sections.push(Buffer.from(section(change, sides), "latin1"));
+    else sections.push(Buffer.from(section(change, sides, target), "latin1"));
   }
   return { bytes: Buffer.concat(sections), omitted };
 }

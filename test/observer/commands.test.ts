@@ -68,3 +68,13 @@ test("an undo is a turn: the agent hears of it, and it can be undone", async () 
   expect((await world.muster(["undo", "work", "--turn", "2"])).code).toBe(0);
   expect(world.read("src/new.txt")).toBe("new\n");
 });
+
+test("a patch from a subfolder of a SHA-256 repository applies there", async () => {
+  const world = await createWorld({ env: { GIT_DEFAULT_HASH: "sha256" }, files: { "app/a.bin": "\0one" } });
+  await shellTurn(world, "echo two >> a.bin; echo new > b.txt", ["--cwd", "app"]);
+  const patch = world.write("../turn.patch", (await world.muster(["changes", "work", "--patch"])).stdout);
+  await world.muster(["undo", "work"]);
+  expect(world.git("status", "--porcelain")).toBe("");
+  world.git("-C", "app", "apply", patch);
+  expect([world.read("app/a.bin"), world.read("app/b.txt")]).toEqual(["\0onetwo\n", "new\n"]);
+});

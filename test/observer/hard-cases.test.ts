@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { patchOf } from "../../src/observer/patch.ts";
 import { exactPath, percentDecode } from "../../src/observer/paths.ts";
 import { receiptOf } from "../../src/observer/receipt.ts";
 import { differences, fullRead, listed, observed } from "./observed.ts";
@@ -78,7 +77,7 @@ test.each(CASES)("%s", async (_, setUp, script, expected) => {
   expect(tree.live.map(exactPath)).toEqual(expect.arrayContaining(changes.files.map(exactPath)));
   if (expected.length === 0) return;
 
-  tree.write("../patch", patchOf(tree.bundle()).bytes);
+  tree.write("../patch", tree.patch().bytes);
   tree.sh(`cd ${pristine}; git apply ../patch`);
   expect(differences(fullRead(pristine), after)).toEqual([]);
 
@@ -98,7 +97,7 @@ test("a secret file is reported and can be undone, and neither its contents nor 
     { path: "id_rsa", change: "modified", ...sides, lines: null, withheld: true },
   ]);
   expect(JSON.parse(receiptOf(changes)).entries).toEqual([{ path: "id_rsa", ...sides }]);
-  expect(patchOf(tree.bundle()).bytes).toHaveLength(0);
+  expect(tree.patch().bytes).toHaveLength(0);
   await tree.undo();
   expect(fullRead(tree.root)).toEqual(before);
 });
@@ -108,7 +107,7 @@ test("a secret that is moved or copied stays withheld, in the undo too", async (
   const changes = await tree.turn("mv .env settings; cp a.pem copy; echo C=third > a.pem.bak");
   expect(changes.files.map(({ withheld }) => withheld)).toEqual([true, true, true, true]);
   await tree.undo();
-  for (const turn of [1, 2]) expect(patchOf(tree.bundle(turn)).bytes).toHaveLength(0);
+  for (const turn of [1, 2]) expect(tree.patch(turn).bytes).toHaveLength(0);
 });
 
 test("a stray log does not alter the receipt, and writes in a pruned directory are not observed", async () => {
@@ -181,6 +180,6 @@ test("an oversize file is hashed, and undo names it", async () => {
   const before = fullRead(tree.root);
   const changes = await tree.turn("echo x | tee -a a huge");
   expect(changes.files).toMatchObject(differences(before, fullRead(tree.root)));
-  expect(patchOf(tree.bundle()).omitted).toEqual([{ path: "huge", reason: "too-large" }]);
+  expect(tree.patch().omitted).toEqual([{ path: "huge", reason: "too-large" }]);
   expect(await tree.undo()).toEqual([{ path: "huge", reason: "larger than 32 MiB, so no copy was kept" }]);
 });

@@ -17,6 +17,7 @@ import { onTestFinished } from "vitest";
 import { loadBundle, reversed } from "../../src/observer/bundle.ts";
 import { Observer } from "../../src/observer/observer.ts";
 import { OpenTurn } from "../../src/observer/open-turn.ts";
+import { patchOf } from "../../src/observer/patch.ts";
 import { siteOf } from "../../src/observer/site.ts";
 import { carryOut, journal } from "../../src/observer/undo.ts";
 import { conflictsOf } from "../../src/observer/undo-check.ts";
@@ -103,6 +104,10 @@ export class Observed {
 
   bundle(turn = this.turns) {
     return loadBundle(this.site.storage.bundleOf("one", turn));
+  }
+
+  patch(turn = this.turns) {
+    return patchOf(this.bundle(turn), { folder: "", algorithm: "sha1" });
   }
 
   /** Undoes a turn unless it has conflicts, which it returns. */

@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import { buffer } from "node:stream/consumers";
+import { text } from "node:stream/consumers";
 import type { Command } from "commander";
 import { MusterError, messageOf, plural, type Verdict, verifyReceipt } from "../../index.ts";
 import { pathText } from "../changes-printer.ts";
@@ -37,9 +37,7 @@ export function define(receipt: Command): void {
 
 async function readReceipt(file: string): Promise<string> {
   try {
-    const bytes = await buffer(file === "-" ? process.stdin : createReadStream(file));
-    // Windows PowerShell saves redirected output as UTF-16.
-    return new TextDecoder(bytes[0] === 0xff ? "utf-16le" : "utf-8").decode(bytes);
+    return await text(file === "-" ? process.stdin : createReadStream(file));
   } catch (error) {
     throw new MusterError("invalid", `Cannot read the receipt: ${messageOf(error)}`);
   }

@@ -1,3 +1,4 @@
+import { relative, sep } from "node:path";
 import type { FileChange } from "../../core/changes.ts";
 import { MusterError } from "../../core/errors.ts";
 import { type Bundle, loadBundle } from "../../observer/bundle.ts";
@@ -13,6 +14,7 @@ import { siteFor } from "./site.ts";
 import type { FileChanges, FileDiff, Patch, TurnChanges, WhichTurn } from "./types.ts";
 
 const DIFFS = 100;
+const SHA256_LENGTH = 64;
 
 export function bundleOf({ storage, session }: Site, changes: TurnChanges): Bundle {
   const bundle = loadBundle(storage.bundleOf(session, changes.turn));
@@ -28,7 +30,10 @@ export async function patchFor(services: Services, name: string, { turn }: Which
   const session = await settledSession(services, name);
   const changes = await recordedChanges(services, session, turn);
   if (changes.count === 0) return { bytes: new Uint8Array(), omitted: [] };
-  return patchOf(bundleOf(siteFor(services, session), changes));
+  return patchOf(bundleOf(siteFor(services, session), changes), {
+    folder: fromText(relative(session.checkout, session.cwd).replaceAll(sep, "/")),
+    algorithm: changes.head?.length === SHA256_LENGTH ? "sha256" : "sha1",
+  });
 }
 
 async function* diffsOfEnded(
