@@ -9,9 +9,10 @@ export interface Block {
    * - `words`: the user's words, or a note that every thread must have.
    * - `step`: one message from the agent, with the results of its calls.
    * - `answer`: the step that ended a turn.
-   * - `aside`: a note that is in no record, and that a fold drops.
+   * - `aside`: a message that is in no record, and that a fold drops once its turn is over.
+   * - `pinned`: the same, but kept by every fold.
    */
-  kind: "words" | "step" | "answer" | "aside";
+  kind: "words" | "step" | "answer" | "aside" | "pinned";
   messages: Message[];
   tokens: number;
   first: number;
@@ -31,7 +32,7 @@ const NO_RESULT = "No result was recorded. The call may or may not have taken ef
 
 /** Groups events into blocks in which every call has one result, whatever the record holds. */
 export class BlockList {
-  readonly #blocks: Block[] = [];
+  #blocks: Block[] = [];
   readonly #callIds = new Set<string>();
   #open: OpenStep | null = null;
 
@@ -74,6 +75,10 @@ export class BlockList {
     return this.#blocks;
   }
 
+  replace(blocks: Block[]): void {
+    this.#blocks = blocks;
+  }
+
   #endTurn(): void {
     const latest = this.close().at(-1);
     if (latest?.kind === "step" && latest.messages.at(-1)?.role === "assistant") latest.kind = "answer";
@@ -102,7 +107,8 @@ export class BlockList {
     if (!this.#open?.awaited.has(event.id))
       this.#call({ ...event, type: "tool.call", name: "unrecorded_call", input: {} });
     const { awaited } = this.#stepAt(event.seq);
-    Object.assign(awaited.get(event.id) ?? {}, { text: event.output, isError: event.isError });
+    const result = awaited.get(event.id);
+    if (result) Object.assign(result, { text: event.output, isError: event.isError });
     awaited.delete(event.id);
   }
 
@@ -126,6 +132,19 @@ function unfinished({ status }: TurnEnded): Message {
 
 export const isStep = (block: Block): boolean => block.kind === "step" || block.kind === "answer";
 
-export const sizeOf = (blocks: Block[]): number => blocks.reduce((sum, block) => sum + block.tokens, 0);
+/** Whether a fold keeps `block` as it is. */
+export const isFixed = (block: Block): boolean => block.kind === "words" || block.kind === "pinned";
 
-export const messagesOf = (blocks: Block[]): Message[] => blocks.flatMap((block) => block.messages);
+export const isPrompt = (block: Block): boolean => block.messages[0]?.role === "user";
+
+export const withMessages = (block: Block, messages: Message[]): Block => ({
+  ...block,
+  messages,
+  tokens: tokensOf(messages),
+});
+
+export const sizeOf = (blocks: { tokens: number }[]): number =>
+  blocks.reduce((sum, block) => sum + block.tokens, 0);
+
+export const messagesOf = (blocks: { messages: Message[] }[]): Message[] =>
+  blocks.flatMap((block) => block.messages);

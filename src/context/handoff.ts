@@ -1,22 +1,39 @@
 import type { Recorded } from "../core/events.ts";
+import type { Message } from "../core/messages.ts";
 import { BlockList, messagesOf, sizeOf } from "./blocks.ts";
-import { type Folded, fold } from "./fold.ts";
-import { roomIn } from "./model.ts";
+import { foldAll } from "./fold.ts";
 import { PROFILES } from "./profiles.ts";
-import type { FoldOptions } from "./types.ts";
+import { type FoldOptions, WHOLE_BELOW } from "./types.ts";
+import { roomIn } from "./window.ts";
 
-/** A history smaller than this goes to a thread whole. */
-const WHOLE_BELOW = 8000;
+export interface Handoff {
+  messages: Message[];
+  tokens: number;
+  /** The events that were folded, if any were. */
+  folded: { from: number; to: number } | null;
+  /** The user's words alone overflowed the window, so the oldest of them were folded too. */
+  wordsCut: boolean;
+}
 
-/** What a thread that has not seen `events` is given. */
-export function handoff(events: Recorded[], options: FoldOptions): Folded {
+/**
+ * What a thread that has not seen `events` is given. They are `abridged` if steps beyond the horizon were
+ * left out, in which case even a few are folded, so that the thread is told of the rest.
+ */
+export function handoff(events: Recorded[], options: FoldOptions, abridged = false): Handoff {
   const list = new BlockList();
   for (const event of events) list.add(event);
-  const blocks = list.close();
-  const tokens = sizeOf(blocks);
+  const all = list.close();
   const room = roomIn(options.window);
-  if (tokens >= Math.min(WHOLE_BELOW, room)) return fold(blocks, PROFILES[options.profile], room);
-  return { messages: messagesOf(blocks), tokens, foldedSteps: 0, wordsCut: false };
+  if (!abridged && sizeOf(all) < Math.min(WHOLE_BELOW, room))
+    return { messages: messagesOf(all), tokens: sizeOf(all), folded: null, wordsCut: false };
+  const { layers, blocks, cut, wordsFrom } = foldAll(all, PROFILES[options.profile], room);
+  const parts = [...layers, ...blocks.slice(cut)];
+  return {
+    messages: messagesOf(parts),
+    tokens: sizeOf(parts),
+    folded: layers[0]?.span ?? null,
+    wordsCut: wordsFrom > 0,
+  };
 }
 
 /** A session's running totals, in tokens as `textTokens` estimates them. */
@@ -31,6 +48,7 @@ export interface HistorySize {
 /** About how many tokens `handoff` would send, without reading the history. */
 export function foldedSize(options: FoldOptions, { turns, wordTokens, allTokens }: HistorySize): number {
   if (allTokens < WHOLE_BELOW) return allTokens;
-  const { tail, gist, names } = PROFILES[options.profile];
-  return Math.min(wordTokens + turns * gist + tail.tokens + names, allTokens, roomIn(options.window));
+  const { tail, gist, reach, names } = PROFILES[options.profile];
+  const steps = tail.tokens + tail.least * 1000 + Math.min(names + reach * 250, allTokens / 10);
+  return Math.round(Math.min(wordTokens + turns * gist + steps, allTokens, roomIn(options.window)));
 }

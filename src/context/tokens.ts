@@ -19,10 +19,10 @@ export function tokensOf(messages: Message[]): number {
 /** How many characters of `text` come to about `tokens`. */
 const lengthOf = (text: string, tokens: number) => Math.floor((text.length * tokens) / textTokens(text));
 
-/** The start of `text`, in about `tokens`. */
-export function opening(text: string, tokens: number): string {
+/** The start of `text`, in about `tokens`, with `ending` if there was more. */
+export function opening(text: string, tokens: number, ending = "…"): string {
   if (textTokens(text) <= tokens) return text;
-  return `${text.slice(0, lengthOf(text, tokens)).toWellFormed()}…`;
+  return text.slice(0, lengthOf(text, tokens)).toWellFormed() + ending;
 }
 
 /** Both ends of `text`, in about `tokens`, with `gap` between them. */
@@ -30,4 +30,13 @@ export function bothEnds(text: string, tokens: number, gap: string): string {
   if (textTokens(text) <= tokens + textTokens(gap)) return text;
   const half = lengthOf(text, tokens / 2);
   return (text.slice(0, half) + gap + text.slice(text.length - half)).toWellFormed();
+}
+
+/** As many of the first `texts` as fit in `tokens`, with a separator after each. */
+export function leading(texts: string[], tokens: number): string[] {
+  let bytes = tokens * BYTES_PER_TOKEN;
+  return texts.filter((text) => {
+    bytes -= Buffer.byteLength(text) + 1;
+    return bytes >= 0;
+  });
 }

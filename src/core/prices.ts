@@ -22,3 +22,6 @@ export interface ModelFacts {
 
 /** Weights for a model with no price: a cache read is a tenth of plain input, and a write a quarter more. */
 export const UNPRICED_RATES: Rates = { input: 1, cacheRead: 0.1, cacheWrite: 1.25, output: 1 };
+
+/** How long a provider keeps an unused prompt in its cache. */
+export const CACHE_LIFE_MS = 5 * 60_000;

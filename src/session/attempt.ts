@@ -53,6 +53,7 @@ export class Attempt {
       }
     }
     if (ended.status !== "completed") await turn.connections.close();
+    await delivery.settle?.();
     const waste = await this.settleThread(ended, delivery);
     return { ...ended, runtime: runtime.name, model: this.model, waste };
   }

@@ -1,6 +1,6 @@
+import type { Handoff } from "../context/handoff.ts";
 import { textTokens, tokensOf } from "../context/tokens.ts";
 import { formatTokens, plural } from "../core/format.ts";
-import type { Message } from "../core/messages.ts";
 import type { Runtime, TurnRequest } from "../runtimes/contract.ts";
 import { modelsOf } from "./find.ts";
 import { loadConversation, missedHistory } from "./history.ts";
@@ -20,6 +20,8 @@ export interface Delivery extends Pick<TurnRequest, "history" | "conversation"> 
   accepted(): Promise<void>;
   /** What the user should know of it, once the runtime has taken it. */
   report(): string[];
+  /** To be called when the runtime has finished. */
+  settle?(): Promise<void>;
 }
 
 /** One mechanism serves a lost thread, a change of runtime, a fork and an import: send what it has not seen. */
@@ -43,16 +45,19 @@ export async function prepareDelivery(
     for (const { message, pinned } of await recall.notes({ resumed: true }))
       conversation.insert(message, { pinned });
     let added = turn.events.findIndex((event) => event.seq === promptSeq);
+    const request = () => {
+      for (const event of turn.events.slice(added)) conversation.add(event);
+      added = turn.events.length;
+      return conversation.request(Date.now());
+    };
+    request();
     return {
       history: [],
       tokens: 0,
       accepted,
-      conversation() {
-        for (const event of turn.events.slice(added)) conversation.add(event);
-        added = turn.events.length;
-        return conversation.request(Date.now());
-      },
+      conversation: request,
       report: () => (conversation.wordsCut ? [WORDS_CUT] : []),
+      settle: () => turn.log.update({ fold_state: JSON.stringify(conversation.state) }),
     };
   }
 
@@ -70,11 +75,10 @@ export async function prepareDelivery(
   };
 }
 
-function carried(runtime: Runtime, missed: { messages: Message[]; tokens: number; foldedSteps: number }) {
+function carried(runtime: Runtime, missed: Handoff) {
   const turns = missed.messages.filter((message) => message.role === "user").length;
   if (turns === 0) return [];
-  const folded =
-    missed.foldedSteps > 0 ? `${plural(missed.foldedSteps, "older step")} folded` : "nothing folded";
+  const folded = missed.folded ? `steps ${missed.folded.from}–${missed.folded.to} folded` : "nothing folded";
   const size = `about ${formatTokens(missed.tokens)} tokens, ${folded}`;
   return [`Carried ${plural(turns, "earlier turn")} to ${runtime.name} (${size}).`];
 }

@@ -1,5 +1,6 @@
 import type { Tool } from "../core/tools.ts";
 import type { Services } from "../store/services.ts";
+import { fetchTool } from "./fetch-tool.ts";
 import type { Session } from "./find.ts";
 import { agentOf } from "./lanes.ts";
 import { memoryTools } from "./memory-tools.ts";
@@ -11,5 +12,8 @@ export const INSTRUCTIONS =
 
 /** Muster's tools, bound to one session. Every runtime offers the same ones. */
 export function toolsFor(services: Services, session: Session, runtime: string): Tool[] {
-  return [...memoryTools(services, () => agentOf(services, session.id, runtime))];
+  return [
+    fetchTool(services.store.db, session.id),
+    ...memoryTools(services, () => agentOf(services, session.id, runtime)),
+  ];
 }

@@ -41,6 +41,8 @@ export interface SessionsTable extends Owned {
   /** Running sizes, which tell what a fold would come to without reading the history. */
   word_tokens: Generated<number>;
   history_tokens: Generated<number>;
+  /** JSON: where the native runtime's last request was folded. It holds no text. */
+  fold_state: string | null;
   /** Who took the lock last. Only that writer can append. */
   writer: string | null;
   /** Another process is waiting for the lock. */

@@ -35,6 +35,7 @@ export const sessions: Migration = {
       open_turn ${int} not null default 0,
       word_tokens ${int} not null default 0,
       history_tokens ${int} not null default 0,
+      fold_state text,
       writer text,
       wanted ${int} not null default 0,
       unique (tenant, user_name, name_key),
@@ -57,6 +58,7 @@ export const sessions: Migration = {
       unique (session_id, seq)
     ) ${strict}`,
     "create index turn_starts on events (session_id, turn, seq) where type = 'turn.started'",
+    "create index outline on events (session_id, seq) where type in ('prompt', 'note', 'turn.ended')",
 
     `create table threads (
       id ${id},
