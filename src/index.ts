@@ -1,3 +1,4 @@
+import type { Benchmark, BenchmarkOptions } from "./context/benchmark/types.ts";
 import { type HostOptions, loadHost } from "./core/host.ts";
 import type { Caller, Identity } from "./core/identity.ts";
 import type { LedgerQuery, LedgerReport } from "./ledger/types.ts";
@@ -11,6 +12,7 @@ import { reportTokens } from "./session/tokens.ts";
 import type { Chat, ChatOptions, Sessions, TurnEvent, TurnOptions } from "./session/types.ts";
 import { openServices } from "./store/services.ts";
 
+export type { Benchmark, BenchmarkOptions, Scores } from "./context/benchmark/types.ts";
 export type * from "./core/changes.ts";
 export { type ErrorCode, MusterError, messageOf } from "./core/errors.ts";
 export * from "./core/events.ts";
@@ -92,6 +94,11 @@ export async function openMuster(options: MusterOptions = {}): Promise<Muster> {
 /** Says whether `directory` is in the state after a receipt's turn, before it, or neither. Needs no store. */
 export async function verifyReceipt(receipt: string, directory: string): Promise<Verdict> {
   return (await import("./observer/verify.ts")).verifyReceipt(receipt, directory);
+}
+
+/** Scores the folding code and its baselines. Calls no model, and opens the store only for `sessions`. */
+export async function benchmark(options: MusterOptions & BenchmarkOptions = {}): Promise<Benchmark> {
+  return (await import("./session/benchmark.ts")).benchmark(options);
 }
 
 export interface RuntimeReport {

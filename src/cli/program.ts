@@ -14,6 +14,7 @@ const COMMANDS: [name: string, summary: string, load: Load][] = [
   ["search", "search everything that was said and done", () => import("./commands/search.ts")],
   ["memory", "add, find, correct and forget memories", () => import("./commands/memory.ts")],
   ["tokens", "show tokens and cost", () => import("./commands/tokens.ts")],
+  ["benchmark", "score how well folding saves tokens", () => import("./commands/benchmark.ts")],
   ["runtime", "list the runtimes and check that they work", () => import("./commands/runtime.ts")],
   ["mcp", "serve memory and search to an MCP client", () => import("./commands/mcp.ts")],
   ["demo", "see Muster work, with no key and no agent", () => import("./commands/demo.ts")],
