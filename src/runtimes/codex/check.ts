@@ -1,15 +1,13 @@
 import { tmpdir } from "node:os";
 import { checkProgram } from "../checks.ts";
 import type { Check } from "../contract.ts";
-import { objectOf, stringOf } from "../json.ts";
+import { type JsonObject, objectOf, stringOf } from "../json.ts";
 import { Client } from "./app-server/client.ts";
 import { failureOf } from "./failures.ts";
-import { type Install, MINIMUM, SIGN_IN, USE_EXEC } from "./install.ts";
+import { FIX_SANDBOX, type Install, MINIMUM, SIGN_IN, USE_EXEC } from "./install.ts";
 import { confinement } from "./overrides.ts";
 
 const TIMEOUT_MS = 20_000;
-const FIX_SANDBOX =
-  "On Linux, install bubblewrap and allow unprivileged user namespaces. Until then, Codex's commands fail.";
 /** With these on, Codex fetches catalogues as it starts. */
 const OFFLINE = { "features.plugins": false, "features.apps": false, "analytics.enabled": false };
 
@@ -50,11 +48,7 @@ export async function checkCodex(install: Install): Promise<Check[]> {
   }
 }
 
-async function checkSignIn(
-  client: Client,
-  config: Record<string, unknown>,
-  install: Install,
-): Promise<Check> {
+async function checkSignIn(client: Client, config: JsonObject, install: Install): Promise<Check> {
   const { env, transport } = install;
   const provider = stringOf(config.model_provider) ?? "openai";
   const variable = stringOf(objectOf(objectOf(config.model_providers)[provider]).env_key);
@@ -74,6 +68,5 @@ async function checkSandbox(client: Client): Promise<Check> {
     .request("command/exec", { command: ["/bin/sh", "-c", ":"] })
     .catch((error: unknown) => ({ exitCode: null, stderr: failureOf(error).message }));
   if (exitCode === 0) return ok("sandbox", "Commands run confined");
-  const detail = `Codex cannot confine a command: ${String(stderr).trim()}`;
-  return { name: "sandbox", status: "warning", detail, remedy: FIX_SANDBOX };
+  return fail("sandbox", `Codex cannot confine a command: ${String(stderr).trim()}`, FIX_SANDBOX);
 }

@@ -4,7 +4,7 @@ import { diagnose } from "../checks.ts";
 import type { ChildExit } from "../child.ts";
 import { providerFailure } from "../failures.ts";
 import { countOf, type JsonObject, objectOf, stringOf } from "../json.ts";
-import { type Install, MINIMUM, SIGN_IN, USE_EXEC } from "./install.ts";
+import { FIX_SANDBOX, type Install, MINIMUM, SIGN_IN, USE_EXEC } from "./install.ts";
 
 const MAX_PROMPT = 1_048_576;
 const GONE =
@@ -38,6 +38,7 @@ export function refusal(message: string): Failure {
   if (/already has an active writer/.test(message))
     return { kind: "busy", message, hint: "Close the other Codex that has this thread open." };
   if (GONE.test(message)) return { kind: "gone", message };
+  if (/sandbox helper failed/.test(message)) return { kind: "unavailable", message, hint: FIX_SANDBOX };
   if (BAD_SETTINGS.test(message))
     return { kind: "unavailable", message, hint: "Fix that in Codex's own settings." };
   if (/unknown variant|unrecognized subcommand/.test(message))
@@ -46,12 +47,12 @@ export function refusal(message: string): Failure {
 }
 
 /** Why Codex exited before it opened a thread. */
-export async function earlyExit({ program, transport, env }: Install, exit: ChildExit): Promise<Failure> {
+export async function earlyExit({ program, env }: Install, exit: ChildExit): Promise<Failure> {
   if (exit.error) return exit.failure;
   const words = /^error\b.*/ims.exec(exit.stderr)?.[0];
   const failure = words ? refusal(words) : exit.failure;
   const isAboutThread = failure.kind === "gone" || failure.kind === "busy" || isArchived(failure);
-  return isAboutThread ? failure : diagnose(program, MINIMUM[transport], env, failure);
+  return isAboutThread ? failure : diagnose(program, MINIMUM.exec, env, failure);
 }
 
 /** The error of a turn that reached the model's provider. */

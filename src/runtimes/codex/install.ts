@@ -8,6 +8,8 @@ import { Rollouts } from "./rollout/files.ts";
 export const MINIMUM = { "app-server": "0.177.0", exec: "0.139.0" };
 
 export const SIGN_IN = "Run `codex login`, or check the key of the provider in Codex's config.toml.";
+export const FIX_SANDBOX =
+  "Codex needs a sandbox short of full access. On Linux, install bubblewrap and allow user namespaces.";
 export const USE_EXEC = `Update Codex, or set transport = "exec" under [runtimes.codex] in Muster's config.toml.`;
 
 /** The user's Codex. */

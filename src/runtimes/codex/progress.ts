@@ -3,6 +3,7 @@ import { NO_USAGE } from "../../core/usage.ts";
 import type { RuntimeEvent, TranscriptEntry } from "../contract.ts";
 import type { Rollouts } from "./rollout/files.ts";
 import { Tail, type TailStart } from "./rollout/tail.ts";
+import { leavesCommand } from "./rollout/tool-results.ts";
 
 /**
  * The steps and spend of a running thread, read from its rollout.
@@ -16,6 +17,7 @@ export class Progress {
   private readonly openedAt = Date.now();
   private waiting: TranscriptEntry[] = [];
   private calls = new Set<string>();
+  private readonly unfinished = new Set<string>();
   private accepted = false;
   /** Replies that were passed on before the rollout's copy came up. */
   private repliesAhead = 0;
@@ -27,6 +29,11 @@ export class Progress {
     private readonly streamed: boolean,
   ) {
     this.main = new Tail(rollouts, start);
+  }
+
+  /** Whether a command may still be running, or has been cut short. */
+  get leftCommand(): boolean {
+    return this.unfinished.size > 0;
   }
 
   watchAgent(id: string): void {
@@ -53,8 +60,10 @@ export class Progress {
 
   /** The rollout tells of a script's command only once it has ended. */
   *call(call: ToolCall): Generator<RuntimeEvent> {
-    if (!this.calls.has(call.id)) yield call;
+    if (this.calls.has(call.id)) return;
     this.calls.add(call.id);
+    this.unfinished.add(call.id);
+    yield call;
   }
 
   /** A response that broke off is billed, but the provider never says for how much. */
@@ -91,6 +100,7 @@ export class Progress {
       if (entry.type === "reply" && this.repliesAhead === 0 && waitAtReply) return;
       this.waiting.shift();
       const { at: _, ...event } = entry;
+      if (event.type === "tool.result" && !leavesCommand(event)) this.unfinished.delete(event.id);
       if (event.type === "reply" && this.repliesAhead > 0) this.repliesAhead--;
       else if (event.type === "tool.call") yield* this.call(event);
       else if (event.type !== "prompt" && event.type !== "stopped" && event.type !== "damage") yield event;

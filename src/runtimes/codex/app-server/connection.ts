@@ -7,6 +7,7 @@ import { checkPromptSize, gone } from "../failures.ts";
 import type { Install } from "../install.ts";
 import { lateInstructions } from "../instructions.ts";
 import { confinement } from "../overrides.ts";
+import { placeholderSweeper } from "../placeholders.ts";
 import { OWN_ID } from "../rollout/records.ts";
 import { Client } from "./client.ts";
 import { seedItems } from "./seed.ts";
@@ -21,6 +22,7 @@ export class AppServerConnection implements Connection {
   private readonly client: Client;
   private readonly tools: Promise<LoopbackServer> | null;
   private readonly opening: Promise<Thread>;
+  private readonly sweep: () => Promise<unknown>;
   private thread: Thread | undefined;
   private turnId: unknown;
   private checkpoint: string | undefined;
@@ -29,6 +31,7 @@ export class AppServerConnection implements Connection {
     install: Install,
     private readonly options: ConnectOptions,
   ) {
+    this.sweep = placeholderSweeper(options.cwd);
     this.client = new Client(install, options.cwd, confinement(options));
     this.tools = options.tools.length > 0 ? serveLoopback(options.tools) : null;
     this.opening = openThread(this.client, install, options, this.tools);
@@ -55,6 +58,7 @@ export class AppServerConnection implements Connection {
 
   async close(): Promise<void> {
     await this.client.stop();
+    if (this.thread?.progress.leftCommand) await this.sweep();
     await this.tools?.then((server) => server.close()).catch(() => {});
   }
 

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import type { ConnectOptions } from "../../contract.ts";
-import { objectOf, stringOf } from "../../json.ts";
+import { objectOf } from "../../json.ts";
 import type { LoopbackServer } from "../../mcp/loopback.ts";
 import { Failed, gone } from "../failures.ts";
 import type { Install } from "../install.ts";
@@ -66,7 +66,7 @@ export async function openThread(
   return {
     id,
     path,
-    model: stringOf(opened.model) ?? "unknown",
+    model: String(opened.model),
     sandbox: options.access === "full" ? null : opened.sandbox,
     recordsScripts: thread.historyMode === "paginated",
     progress: new Progress(rollouts, { id, path, offset }, true),

@@ -8,16 +8,19 @@ import { withEnding } from "../ending.ts";
 import { checkPromptSize, earlyExit, Failed, gone, turnFailure } from "../failures.ts";
 import type { Install } from "../install.ts";
 import { joinInstructions, lateInstructions, usersInstructions } from "../instructions.ts";
+import { placeholderSweeper } from "../placeholders.ts";
 import { Progress } from "../progress.ts";
 import { resumePatiently, verifyThread } from "../resume.ts";
+import { lastModelOf } from "../rollout/describe.ts";
 import type { TailStart } from "../rollout/tail.ts";
-import { type ExecProcess, lastModelOf, startExec } from "./process.ts";
+import { type ExecProcess, startExec } from "./process.ts";
 
 type Launch = ExecProcess & { start: Omit<TailStart, "id"> };
 
 /** A thread driven by one `codex exec --json` a turn. */
 export class ExecConnection implements Connection {
   private readonly tools: Promise<LoopbackServer> | null;
+  private readonly sweep: () => Promise<unknown>;
   private resume: ConnectOptions["resume"];
   /** The first turn's process, which boots while the caller gets the prompt ready. */
   private early: Promise<Launch> | undefined;
@@ -30,6 +33,7 @@ export class ExecConnection implements Connection {
     private readonly options: ConnectOptions,
   ) {
     this.resume = options.resume;
+    this.sweep = placeholderSweeper(options.cwd);
     this.tools = options.tools.length > 0 ? serveLoopback(options.tools) : null;
     this.early = this.launch();
     this.early.catch(() => {});
@@ -57,6 +61,7 @@ export class ExecConnection implements Connection {
   private async launch(): Promise<Launch> {
     const { install, resume } = this;
     const file = resume && (await verifyThread(install.rollouts, resume));
+    // Without a model, `exec resume` goes back to the configured one, which can cost a compaction.
     const model = this.options.model ?? (file && (await lastModelOf(file)));
     const instructions = joinInstructions(await usersInstructions(install), this.options.instructions);
     const tools = await this.tools;
@@ -87,6 +92,8 @@ export class ExecConnection implements Connection {
       yield* progress.look();
     }
     yield* progress.endTurn();
+    // `exec` tells nothing of a command that a script was running when it was stopped.
+    if (progress.leftCommand || this.closed) await this.sweep();
     if (last.type === "turn.completed") return true;
     throw new Failed(last.type ? turnFailure(objectOf(last.error)) : (await child.exited).failure);
   }

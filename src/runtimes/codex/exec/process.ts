@@ -1,17 +1,13 @@
 import { Channel } from "../../../core/channel.ts";
 import { type Child, startChild } from "../../child.ts";
-import type { ConnectOptions, TranscriptFile } from "../../contract.ts";
-import { type JsonObject, stringOf } from "../../json.ts";
-import { isCompressed } from "../../json-records.ts";
+import type { ConnectOptions } from "../../contract.ts";
+import type { JsonObject } from "../../json.ts";
 import type { LoopbackServer } from "../../mcp/loopback.ts";
-import { eachRecord } from "../../transcript-lines.ts";
 import { withoutLauncher } from "../binary.ts";
 import type { Install } from "../install.ts";
 import { asFlags, confinement, type Overrides, toolServer } from "../overrides.ts";
-import { recordOf } from "../rollout/records.ts";
 
 const TOKEN_VARIABLE = "MUSTER_TOOLS_TOKEN";
-const LAST_TURN_BYTES = 256 * 1024;
 /** Nothing is printed when Codex takes the prompt or finishes a request, so the rollout needs polling. */
 const POLL_MS = 100;
 
@@ -53,14 +49,4 @@ export function startExec(
     channel.close();
   });
   return { child, messages: channel[Symbol.asyncIterator]() };
-}
-
-/** Without a model, `exec resume` goes back to the configured one, which can cost a compaction. */
-export async function lastModelOf({ path, size }: TranscriptFile): Promise<string | null> {
-  let model: string | null = null;
-  const from = isCompressed(path) ? 0 : Math.max(0, size - LAST_TURN_BYTES);
-  const skips = (head: string) => !/"type":"(?:turn_context|token_usage_record)"/.test(head);
-  for await (const line of eachRecord(path, { from, skips }))
-    model = stringOf(recordOf(line).body.model) ?? model;
-  return model;
 }

@@ -1,8 +1,10 @@
 import { codeOf } from "../../../core/errors.ts";
 import type { TranscriptEntry } from "../../contract.ts";
 import { readRecords } from "../../json-records.ts";
+import { lastModelOf } from "./describe.ts";
 import type { Rollouts } from "./files.ts";
 import { RolloutTranslator } from "./translator.ts";
+import { UNKNOWN_MODEL } from "./usage.ts";
 
 /** Where a running thread's new records start: at a byte of its file, or failing that at a time. */
 export interface TailStart {
@@ -30,7 +32,14 @@ export class Tail {
   async read(toEnd: boolean): Promise<TranscriptEntry[]> {
     const { since = 0 } = this.start;
     const entries = [...(await this.added()), ...(toEnd ? this.translator.finish() : [])];
+    for (const entry of entries)
+      if (entry.type === "usage" && entry.model === UNKNOWN_MODEL) entry.model = await this.earlierModel();
     return entries.filter(({ at }) => (at ?? since) >= since);
+  }
+
+  private async earlierModel(): Promise<string> {
+    const { path } = this;
+    return (path && (await lastModelOf({ path, size: this.start.offset ?? 0 }))) || UNKNOWN_MODEL;
   }
 
   private async added(): Promise<TranscriptEntry[]> {

@@ -4,7 +4,7 @@ import { textOf } from "./records.ts";
 
 /** The lines that Codex puts before a tool's own output. */
 const HEADER =
-  /^(?:Command: [\s\S]*?\nChunk ID|Chunk ID|Exit code|Wall time|Script \w+)\b[\s\S]*?\nOutput:\n*?(?:\n|$)/;
+  /^(?:Command: [\s\S]*?\nChunk ID|Chunk ID|Exit code|Wall time|Script \w+)\b[\s\S]*?\nOutput:(?:\n|$)/;
 const EXIT_CODE = /^(?:Process exited with code|Exit code:) (-?\d+)$/m;
 const STILL_RUNNING = /^(?:Process|Script) running with .*/m;
 /** What Codex answers in place of running a call. */
@@ -16,6 +16,10 @@ const BLOCKED =
   /read-only file system|permission denied|operation not permitted|network is unreachable|could not resolve host|failure in name resolution|^Failed to write file/im;
 /** A script that succeeds prints the results of its commands as JSON. */
 const FAILED_INSIDE = /"exit_code":[1-9]/;
+
+/** Whether a command goes on after this, its answer. */
+export const leavesCommand = ({ output }: ToolResult): boolean =>
+  /^aborted|\[(?:Process|Script) running with .*\]$/.test(output);
 
 interface Outcome {
   text: string;
@@ -33,8 +37,8 @@ export function modelOutcome(output: unknown): Outcome {
     return { text: textOf(wrapped.output), exitCode, failed: false, refused: false };
   }
   const header = HEADER.exec(whole)?.[0] ?? "";
-  const body = whole.slice(header.length);
   const isScript = header.startsWith("Script");
+  const body = isScript ? whole.slice(header.length).trimStart() : whole.slice(header.length);
   const ran = header !== "" && !header.startsWith("Script failed");
   const running = STILL_RUNNING.exec(header)?.[0];
   return {

@@ -45,7 +45,7 @@ export class RolloutTranslator implements Translator {
   translate(line: JsonObject, offset: number): TranscriptEntry[] {
     const record = recordOf(line);
     const at = Date.parse(String(line.timestamp)) || null;
-    if (record.kind === "compacted") for (const request of this.held) request.source ??= "compaction";
+    if (record.kind === "compacted") this.bookCompaction();
 
     const request = this.requestIn(record);
     if (request) {
@@ -66,6 +66,11 @@ export class RolloutTranslator implements Translator {
   save(): unknown {
     const { meter, steps, isSubagent, underOwnProfile, gaveStep } = this;
     return { meter, steps, isSubagent, underOwnProfile, gaveStep };
+  }
+
+  /** Before a change of model the old one writes the summary, though Codex's record names the new one. */
+  private bookCompaction(): void {
+    this.held = this.held.map((request) => ({ source: "compaction", ...request, model: this.meter.model }));
   }
 
   private requestIn({ kind, body }: RolloutRecord): UsageReport | null {

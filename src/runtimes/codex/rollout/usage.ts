@@ -16,9 +16,11 @@ function usageOf(counts: unknown): Usage {
   };
 }
 
+export const UNKNOWN_MODEL = "unknown";
+
 /** Finds each model request once, in a rollout's exact records or, without them, its running totals. */
 export class Meter {
-  model = "unknown";
+  model = UNKNOWN_MODEL;
   /** The turn, or failing that the thread. A fork's copy of a request has the same one. */
   scope = "";
   /** Whether a first total stands for a request. At a resume or a fork, Codex repeats an old one. */
