@@ -77,7 +77,7 @@ export class World {
     for (const [file, text] of Object.entries(files)) this.write(join(path, file), text);
     this.git("-C", path, "init", "--template=");
     this.git("-C", path, "add", ".");
-    this.git("-C", path, "commit", "--allow-empty", "--message=Start");
+    this.git("-C", path, "commit", "--quiet", "--allow-empty", "--message=Start");
     return path;
   }
 
