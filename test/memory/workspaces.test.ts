@@ -1,0 +1,82 @@
+import { rmSync } from "node:fs";
+import { expect, test } from "vitest";
+import { setUp, textsOf } from "./set-up.ts";
+
+async function setUpPlaces() {
+  const parts = await setUp();
+  const at = async (cwd: string) => (await parts.open({ cwd })).memory;
+  const cloneOf = (url: string, name: string) => {
+    const path = parts.world.repository(name);
+    parts.world.git("-C", path, "remote", "add", "origin", url);
+    return path;
+  };
+  return {
+    ...parts,
+    at,
+    cloneOf,
+    knownAt: async (cwd: string) => textsOf(await (await at(cwd)).list()).sort(),
+  };
+}
+
+test("work/app and personal/app are different workspaces", async () => {
+  const { world, at, chat } = await setUpPlaces();
+  for (const [work, personal] of [
+    [world.repository("work/app"), world.repository("personal/app")],
+    [world.dir("work/notes"), world.dir("personal/notes")],
+  ]) {
+    await (await at(work)).add("The database is Heron");
+    expect((await chat(["Which database?"], { cwd: personal })).sent).not.toContain("Heron");
+    expect((await chat(["Which database?"], { cwd: work })).sent).toContain("Heron");
+  }
+});
+
+test("subfolders, worktrees and clones are one workspace, also when a remote is added later", async () => {
+  const { world, memory, chat, cloneOf } = await setUpPlaces();
+  await memory.add("The database is Heron");
+  world.git("worktree", "add", `${world.root}/tree`);
+  world.git("clone", world.repo, `${world.root}/copy`);
+  const recalls = async (cwd) => expect((await chat(["Which database?"], { cwd })).sent).toContain("Heron");
+  for (const cwd of [world.dir("repo/src/deep"), `${world.root}/tree`, `${world.root}/copy`])
+    await recalls(cwd);
+
+  world.git("remote", "add", "origin", "git@example.com:Acme/shop.git");
+  await recalls(world.repo);
+  await recalls(cloneOf("https://token@example.com/acme/shop/", "far"));
+});
+
+test.each([
+  "https://example.com/acme/shop.git",
+  "https://ana:secret@example.com:443/acme/shop",
+  "ssh://git@example.com:22/acme/shop.git",
+  "example.com:/acme/shop",
+])("%s is the same remote as its other spellings", async (url) => {
+  const { at, cloneOf, knownAt, stored } = await setUpPlaces();
+  await (await at(cloneOf("git@example.com:acme/shop.git", "one"))).add("shared");
+  expect(await knownAt(cloneOf(url, "two"))).toEqual(["shared"]);
+  expect(await knownAt(cloneOf(url.replace("shop", "shop2"), "three"))).toEqual([]);
+  expect(await stored()).not.toContain("secret");
+});
+
+test("a repository that is given a known remote brings its memories and sessions along", async () => {
+  const { world, memory, at, chat, cloneOf, knownAt } = await setUpPlaces();
+  const clone = cloneOf("https://example.com/shop", "clone");
+  await (await at(clone)).add("The database is Osprey");
+  await memory.add("The cache is Heron");
+  await chat(["-s", "work", "Hello"]);
+  world.git("remote", "add", "upstream", "https://example.com/shop");
+  for (const cwd of [world.repo, clone]) expect(await knownAt(cwd)).toHaveLength(2);
+  expect((await chat(["-c", "work", "Which database and cache?"])).sent).toMatch(/Osprey.*Heron/s);
+});
+
+test("a renamed remote and `git init` keep the workspace, and another project in the folder does not", async () => {
+  const { world, at, cloneOf, knownAt } = await setUpPlaces();
+  const app = world.dir("app");
+  await (await at(app)).add("first");
+  expect(await knownAt(cloneOf("https://example.com/old-name", "app"))).toEqual(["first"]);
+  world.git("-C", app, "remote", "set-url", "origin", "https://example.com/new-name");
+  expect(await knownAt(app)).toEqual(["first"]);
+
+  rmSync(app, { recursive: true });
+  expect(await knownAt(cloneOf("https://example.com/unrelated", "app"))).toEqual([]);
+  expect(await knownAt(cloneOf("https://example.com/new-name", "again"))).toEqual(["first"]);
+});
