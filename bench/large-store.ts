@@ -5,7 +5,9 @@ import { priced } from "../src/ledger/prices.ts";
 import { placeOf } from "../src/session/checkout.ts";
 import { createSession } from "../src/session/create.ts";
 import { type NewEvent, SessionLog } from "../src/session/log.ts";
+import { memoryApi } from "../src/session/memory.ts";
 import { openServices, type Services } from "../src/store/services.ts";
+import { indexTerms } from "../src/store/text/terms.ts";
 import { PROJECT } from "../test/support/paths.ts";
 import type { World } from "../test/support/scratch-world.ts";
 import type { Bench, Options } from "./bench.ts";
@@ -64,9 +66,20 @@ async function addSessions(services: Services, { scale, seed }: Options) {
   }
 }
 
+/** A file for `memory import`. */
+export function memoryLines(count: number, seed: number): string {
+  const text = zipfText(`memories ${seed}`);
+  return Array.from({ length: count }, () => JSON.stringify({ text: text.sentence(8, 40) })).join("\n");
+}
+
+/** For each unit of scale: 100,000 memories of the caller's, in this workspace. */
+async function addMemories(services: Services, { scale, seed }: Options) {
+  await memoryApi(services).import(memoryLines(100_000 * scale, seed));
+}
+
 /** Changes with the options, and with any code that decides what the store holds. */
 function cacheKey({ scale, seed }: Options, fillers: Filler[]) {
-  const hash = createHash("sha256").update([zipfText, turnAt, ...fillers].join());
+  const hash = createHash("sha256").update([zipfText, turnAt, memoryLines, indexTerms, ...fillers].join());
   const migrations = join(PROJECT, "src/store/migrations");
   for (const file of readdirSync(migrations)) hash.update(readFileSync(join(migrations, file)));
   return `${scale}-${seed}-${hash.digest("hex").slice(0, 12)}`;
@@ -74,7 +87,7 @@ function cacheKey({ scale, seed }: Options, fillers: Filler[]) {
 
 type Filler = (services: Services, options: Options) => Promise<void>;
 
-const FILLERS: Filler[] = [addSessions];
+const FILLERS: Filler[] = [addSessions, addMemories];
 
 async function generate(world: World, home: string, options: Options) {
   console.log("  Generating the large store, which later runs will reuse…");

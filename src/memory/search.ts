@@ -11,12 +11,10 @@ const CANDIDATES = 50;
 /** How many of the best matches are compared with each other. */
 const NEIGHBOURHOOD = 20;
 
-/** The floor: a match scores this share of the best one's score... */
+/** A match that scores less than this share of the best one's score is not worth sending beside it. */
 const SHARE_OF_BEST = 0.4;
-/** ...and has this much evidence for each word of the prompt or the memory, whichever is shorter... */
-const EVIDENCE_PER_WORD = 0.09;
-/** ...or, where both are long, this much in all. A term that no other memory has is worth about 0.7. */
-const AMPLE_EVIDENCE = 1.2;
+/** The floor. A term that no other memory has is worth about 0.7 of evidence. */
+const ENOUGH = { shareOfWords: 1 / 3, evidencePerWord: 0.09, evidence: 1.2 };
 
 async function matchesIn(services: Services, scopes: Scope[], query: Query, limit: number) {
   const ranked = await searchText(services.store, {
@@ -55,8 +53,16 @@ export async function relevantMemories(
   if (query.onlyStopWords) return [];
   const matches = await matchesIn(services, scopes, query, limit);
   const bar = SHARE_OF_BEST * (matches[0]?.score ?? 0);
-  const clearsFloor = ({ score, evidence, tokens }: Ranked<Passage>) =>
-    score >= bar &&
-    evidence >= Math.min(AMPLE_EVIDENCE, EVIDENCE_PER_WORD * Math.min(query.words.length, tokens.length));
-  return matches.filter(clearsFloor).map(({ item }) => item.memory);
+  return matches
+    .filter((match) => match.score >= bar && clearsFloor(query, match))
+    .map(({ item }) => item.memory);
+}
+
+/** It has a good share of the prompt's words, or words rare enough for the length of the shorter of the two. */
+function clearsFloor(query: Query, { words, evidence, tokens }: Ranked<Passage>): boolean {
+  const shorter = Math.min(query.words.length, tokens.length);
+  return (
+    words >= ENOUGH.shareOfWords * query.words.length ||
+    evidence >= Math.min(ENOUGH.evidence, ENOUGH.evidencePerWord * shorter)
+  );
 }

@@ -3,7 +3,7 @@ import { holds } from "../memory/lanes.ts";
 import type { SearchHit, SearchOptions } from "../memory/types.ts";
 import type { Services } from "../store/services.ts";
 import { batches, type Db } from "../store/store.ts";
-import { parseQuery } from "../store/text/query.ts";
+import { parseQuery, type Query } from "../store/text/query.ts";
 import { searchText } from "../store/text/search.ts";
 import { snippetOf } from "../store/text/snippet.ts";
 import { groupOf, itemOf } from "../store/text/text-index.ts";
@@ -13,8 +13,6 @@ import { type Agent, heldBySession, lanesOfRecord } from "./lanes.ts";
 import { eventOf } from "./read.ts";
 
 const SNIPPET_LENGTH = 140;
-/** A turn often has a word in its prompt, a command and the reply, and counts once. */
-const CANDIDATES_PER_HIT = 3;
 const FEWEST_CANDIDATES = 30;
 
 type Searched = Pick<Session, "id" | "name" | "last_seq">;
@@ -33,7 +31,7 @@ export async function searchSessions(
       ? await sessionsToSearch(services).execute()
       : [await findSession(services, session)];
   const open = all.filter((one) => holds(heldBySession(services, one), lanesOfRecord(services, one)));
-  return searchIn(services, open, { text, limit, length: SNIPPET_LENGTH });
+  return searchIn(services, open, { text, limit, snippetLength: SNIPPET_LENGTH, leastCoverage: 0.5 });
 }
 
 /** An agent's search: the sessions whose lanes it holds, which are its user's, in its own workspace. */
@@ -46,51 +44,63 @@ export async function searchHeldSessions(
   const all = await sessionsToSearch(services).where("workspace", "=", held.workspace).execute();
   const open = all.filter((one) => holds(held, lanesOfRecord(services, one)));
   const running = `${held.session}:${turn}`;
-  return searchIn(services, open, { text, limit, length: 4 * SNIPPET_LENGTH, running });
+  return searchIn(services, open, {
+    text,
+    limit,
+    snippetLength: 4 * SNIPPET_LENGTH,
+    leastCoverage: 0,
+    running,
+  });
 }
 
 interface Request {
   text: string;
   limit: number;
-  /** Of a snippet. */
-  length: number;
+  snippetLength: number;
+  /** Where no turn has every word, one must have more than this share of them. */
+  leastCoverage: number;
   /** The turn that is asking, whose own prompt would be the best match. */
   running?: string;
 }
 
-/** The turns that have every word. Failing those, the turns that have the greater part of them. */
-async function searchIn(
-  services: Services,
-  sessions: Searched[],
-  { text, limit, length, running }: Request,
-): Promise<SearchHit[]> {
-  const query = parseQuery(text);
-  const ranked = await searchText(services.store, {
-    corpus: "event",
-    groups: sessions.map(({ id, last_seq }) => ({ id, size: last_seq })),
-    query,
-    candidates: Math.max(FEWEST_CANDIDATES, CANDIDATES_PER_HIT * limit),
-    load: async (keys) =>
-      (await passagesAt(services.store.db, keys)).filter(({ place }) => place !== running),
-  });
-  const whole = ranked.filter(({ coverage }) => coverage === 1);
-  const turns = new Map<string, SearchHit>();
-  for (const { item, tokens } of whole.length > 0 ? whole : ranked.filter(({ coverage }) => coverage > 0.5)) {
-    const session = sessions.find(({ id }) => id === item.sessionId)?.name;
-    if (session === undefined || turns.has(item.place)) continue;
-    const { turn, kind, at } = item;
-    const snippet = snippetOf(item.text, tokens, query, length);
-    turns.set(item.place, {
+async function searchIn(services: Services, sessions: Searched[], request: Request): Promise<SearchHit[]> {
+  const query = parseQuery(request.text);
+  const best = await bestOfEachTurn(services, sessions, query, request);
+  const names = new Map(sessions.map(({ id, name }) => [id, name]));
+  return best.map(({ item: { sessionId, turn, kind, at, text }, tokens }) => {
+    const session = names.get(sessionId) ?? "";
+    const snippet = snippetOf(text, tokens, query, request.snippetLength);
+    return {
       session,
       turn,
       kind,
       at: new Date(at).toISOString(),
       ...snippet,
       resume: resumeCommand(session),
-    });
-    if (turns.size === limit) break;
+    };
+  });
+}
+
+/** One turn can hold most of the matches, so this reads more of them until it has enough turns, or all. */
+async function bestOfEachTurn(
+  { store }: Services,
+  sessions: Searched[],
+  query: Query,
+  { limit, leastCoverage, running }: Request,
+) {
+  const groups = sessions.map(({ id, last_seq }) => ({ id, size: last_seq }));
+  const load = (keys: number[]) => passagesAt(store.db, keys);
+  for (let candidates = Math.max(FEWEST_CANDIDATES, 2 * limit); ; candidates *= 4) {
+    const read = await searchText(store, { corpus: "event", groups, query, candidates, load });
+    const ranked = read.filter(({ item }) => item.place !== running);
+    const whole = ranked.filter(({ coverage }) => coverage === 1);
+    const matches = whole.length > 0 ? whole : ranked.filter(({ coverage }) => coverage > leastCoverage);
+    const best = matches.filter(
+      (match) => match === matches.find(({ item }) => item.place === match.item.place),
+    );
+    const mayBeMore = read.length === candidates && matches.length === ranked.length;
+    if (best.length >= limit || !mayBeMore) return best.slice(0, limit);
   }
-  return [...turns.values()];
 }
 
 async function passagesAt(db: Db, keys: number[]) {

@@ -1,7 +1,7 @@
 import { stringify } from "smol-toml";
 import { expect, test } from "vitest";
 import { PROGRAM } from "../support/paths.ts";
-import { call, say } from "../support/world.ts";
+import { say } from "../support/world.ts";
 import { setUp } from "./set-up.ts";
 
 test("Codex, run on its own, uses the memory through `muster mcp`, within the caller's lanes", async () => {
@@ -20,6 +20,8 @@ test("Codex, run on its own, uses the memory through `muster mcp`, within the ca
   };
   world.write(config, `${world.read(config)}\n${stringify({ mcp_servers: { muster } })}`);
 
+  // Codex describes an MCP server's tools only when asked, so the script names the server itself.
+  const call = (name, input) => () => ({ calls: [{ namespace: "mcp__muster", name, input }] });
   model.script(
     call("recall", { query: "pager rota" }),
     call("search_sessions", { query: "flaky" }),

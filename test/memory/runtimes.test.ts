@@ -66,7 +66,8 @@ describe.each(RUNTIMES)("on %s", (runtime) => {
       count((await world.spawn("sh", ["-c", `${muster}; ${grep}`]).done).stdout, "Osprey"),
     ).toBeGreaterThan(2);
 
-    model.script(run(`${muster}; ${grep}; echo ran-$((1+1))`), say("Done."));
+    world.write("look.sh", `${muster}; ${grep}; echo ran-$((1+1))`);
+    model.script(run("sh look.sh"), say("Done."));
     const { sent } = await chat(["-s", "work", "Look around"]);
     expect(sent).toContain("ran-2");
     expect(sent).not.toContain("Osprey");

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { call, run, say, write } from "../support/world.ts";
+import { call, read, run, say, together, write } from "../support/world.ts";
 import { setUp, textsOf } from "./set-up.ts";
 
 const FINDS = [
@@ -79,6 +79,14 @@ test("search covers prompts, replies, commands and output on every runtime, and 
   const { stdout } = await world.muster(["search", "walrus"]);
   expect(stdout).toContain("muster chat --continue 'my work'");
   expect(stdout).not.toContain("\x1b");
+});
+
+test("a turn with a great many matches does not hide the others", async () => {
+  const { model, muster, chat } = await setUp("native", { files: { "a.txt": "walrus" } });
+  await chat(["-s", "old", "A walrus"]);
+  model.script(together(...Array.from({ length: 60 }, () => read("a.txt"))), say("Done."));
+  await chat(["-s", "busy", "Read it"]);
+  expect(await muster("search", "walrus")).toHaveLength(2);
 });
 
 test("--file lists the turns that changed a file", async () => {

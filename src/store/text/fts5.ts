@@ -52,8 +52,12 @@ export const fts5: TextIndex = {
     return found;
   },
 
-  /** `secure_delete` has zeroed the pages, but their old versions stay until the log is applied and cut. */
+  /**
+   * `secure_delete` zeroes a row where it stands, but not the stale copy that moving it between pages can
+   * leave. Only rewriting the file clears those, and the old pages last until the log is applied and cut.
+   */
   async scrub(db) {
+    await sql`vacuum`.execute(db);
     for (const deadline = Date.now() + SCRUB_LIMIT_MS; Date.now() < deadline; await sleep(20)) {
       const { rows } = await sql<{ busy: number }>`pragma wal_checkpoint(truncate)`.execute(db);
       if (rows[0]?.busy === 0) return;

@@ -12,6 +12,8 @@ export interface Ranked<Item extends Passage> {
   item: Item;
   tokens: Token[];
   score: number;
+  /** How many of the query's words it has. */
+  words: number;
   /** The share of the query's words that it has, each weighed by its rarity. */
   coverage: number;
   /** The sum of the rarities of the query's terms that it has. */
@@ -59,7 +61,15 @@ export function rank<Item extends Passage>(query: Query, rarity: Rarity, items: 
       if (item.text.toLowerCase().includes(literal)) score *= LITERAL_FACTOR;
       const has = ({ term, parts }: Wanted) =>
         places.has(term) || (parts.length > 0 && parts.every((part) => places.has(part)));
-      return { item, tokens, score, evidence, coverage: weigh(query.words.filter(has)) / weigh(query.words) };
+      const found = query.words.filter(has);
+      return {
+        item,
+        tokens,
+        score,
+        evidence,
+        words: found.length,
+        coverage: weigh(found) / weigh(query.words),
+      };
     })
     .filter(({ score }) => score > 0)
     .sort(bestFirst);

@@ -4,6 +4,8 @@ import type { Query } from "./query.ts";
 import { type Passage, type Ranked, rank, sum } from "./rank.ts";
 import type { Corpus, Filter } from "./text-index.ts";
 
+const MOST_CANDIDATES = 3000;
+
 interface Search<Item> {
   corpus: Corpus;
   /** What the caller may see, with the number of documents in each. */
@@ -23,6 +25,6 @@ export async function searchText<Item extends Passage>(
   if (size === 0 || query.words.length === 0) return [];
   const ids = groups.map(({ id }) => id);
   const find = (filters: Filter[]) => text.find(db, corpus, ids, filters);
-  const { keys, rarity } = await findCandidates({ size, find }, query, candidates);
+  const { keys, rarity } = await findCandidates({ size, find }, query, Math.min(candidates, MOST_CANDIDATES));
   return keys.length === 0 ? [] : rank(query, rarity, await load(keys));
 }
