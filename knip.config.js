@@ -1,7 +1,9 @@
-import { entryPoints } from "./scripts/entry-points.mjs";
+import { entryPoints, launcher, program } from "./scripts/entry-points.mjs";
 
 export default {
   entry: [
+    program,
+    launcher,
     ...Object.values(entryPoints),
     "scripts/*.mjs",
     "bench/rows/*.ts",

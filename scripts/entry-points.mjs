@@ -1,6 +1,8 @@
-// Programs and workers that run on their own. Each lands directly in dist/, beside the shared chunks.
+export const program = "src/cli/main.ts";
+export const launcher = "src/launcher.ts";
+
+// The library, and the programs and workers that run on their own. Each lands directly in dist/, beside the shared chunks.
 export const entryPoints = {
-  muster: "src/cli/main.ts",
   index: "src/index.ts",
   sandbox: "src/runtimes/access/sandbox-main.ts",
   "pi-extension": "src/runtimes/pi/extension.ts",

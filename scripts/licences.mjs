@@ -13,8 +13,10 @@ function noticeOf(folder) {
 }
 
 /** The licence of every package that has code in the bundle or a file among `copied`. */
-export function licenceNotices(metafile, copied) {
-  const bundled = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
+export function licenceNotices(builds, copied) {
+  const bundled = builds
+    .flatMap(({ metafile }) => Object.values(metafile.outputs))
+    .flatMap(({ inputs }) => Object.keys(inputs));
   const folders = new Set([...bundled, ...copied].flatMap((path) => PACKAGE_FOLDER.exec(path) ?? []));
   const notices = [...new Set([...folders].map(noticeOf))].sort();
   return `${["Muster includes the following software.", ...notices].join(`\n\n${"-".repeat(80)}\n\n`)}\n`;

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { run } from "./program.ts";
 
 // A reader that has gone, such as `head`, is no fault: a running turn is still recorded to its end.
@@ -7,9 +6,7 @@ for (const stream of [process.stdout, process.stderr])
     if (error.code !== "EPIPE") process.exitCode = 1;
   });
 
-try {
-  await run(process.argv.slice(2));
-} catch (error) {
+run(process.argv.slice(2)).catch(async (error) => {
   const { reportError } = await import("./errors.ts");
   reportError(error);
-}
+});

@@ -1,5 +1,5 @@
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
+import { homeIn } from "./home.ts";
 import { loadSettings, type Settings } from "./settings.ts";
 
 export interface HostOptions {
@@ -22,6 +22,6 @@ export interface Host {
 
 export async function loadHost(options: HostOptions): Promise<Host> {
   const { MUSTER_DATABASE_URL: _, ...env } = options.env ?? process.env;
-  const home = resolve(options.home ?? (env.MUSTER_HOME || join(env.HOME || homedir(), ".muster")));
+  const home = resolve(options.home ?? homeIn(env));
   return { home, cwd: resolve(options.cwd ?? "."), env, settings: await loadSettings(home) };
 }

@@ -19,7 +19,7 @@ export function define(command: Command): void {
       const interrupt = new AbortController();
       // With a handler, the demo lives long enough to clear up.
       for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => interrupt.abort());
-      const program = fileURLToPath(new URL("muster.js", import.meta.url));
+      const program = fileURLToPath(new URL("muster.cjs", import.meta.url));
       await Stage.with(program, (stage) => (wantsJson(command) ? report : present)(stage, interrupt.signal));
     });
 }
