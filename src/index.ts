@@ -4,6 +4,8 @@ import type { Caller, Identity } from "./core/identity.ts";
 import type { LedgerQuery, LedgerReport } from "./ledger/types.ts";
 import type { Memories, SearchHit, SearchOptions } from "./memory/types.ts";
 import type { Check, Runtime, RuntimeHost } from "./runtimes/contract.ts";
+import { threadsApi } from "./session/adoption/api.ts";
+import type { Threads } from "./session/adoption/types.ts";
 import { sessionsApi } from "./session/api.ts";
 import { changesApi } from "./session/changes/api.ts";
 import type { FileChanges, Verdict } from "./session/changes/types.ts";
@@ -25,6 +27,7 @@ export { promptTokens, totalTokens, type Usage } from "./core/usage.ts";
 export * from "./ledger/types.ts";
 export type * from "./memory/types.ts";
 export type * from "./runtimes/contract.ts";
+export type * from "./session/adoption/types.ts";
 export type * from "./session/changes/types.ts";
 export type * from "./session/types.ts";
 
@@ -36,6 +39,8 @@ export interface MusterOptions extends HostOptions, Identity {
 export interface Muster {
   readonly caller: Caller;
   readonly sessions: Sessions;
+  /** The threads in the runtimes' own files. */
+  readonly threads: Threads;
   readonly changes: FileChanges;
   readonly memory: Memories;
   /** Opens a session for several turns. */
@@ -69,6 +74,7 @@ export async function openMuster(options: MusterOptions = {}): Promise<Muster> {
   return {
     caller: services.caller,
     sessions: sessionsApi(services),
+    threads: threadsApi(services, () => loadRuntimes(services, options)),
     changes: changesApi(services),
     memory: memoryApi(services),
     chat,

@@ -8,6 +8,11 @@ type Load = () => Promise<{ define(command: Command): void }>;
 const COMMANDS: [name: string, summary: string, load: Load][] = [
   ["chat", "run a turn, or chat on a terminal", () => import("./commands/chat.ts")],
   ["sessions", "list, show, rename, fork and delete sessions", () => import("./commands/sessions.ts")],
+  [
+    "adopt",
+    "make sessions of existing Codex, Claude Code and Pi threads",
+    () => import("./commands/adopt.ts"),
+  ],
   ["changes", "show the files that a turn changed", () => import("./commands/changes.ts")],
   ["receipt", "print a turn's receipt, or verify one", () => import("./commands/receipt.ts")],
   ["undo", "take back a turn's file changes", () => import("./commands/undo.ts")],

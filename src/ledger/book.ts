@@ -3,6 +3,7 @@ import type { Recorded } from "../core/events.ts";
 import type { Measures, Owned } from "../store/schema.ts";
 import { batches, type Db } from "../store/store.ts";
 import { eachMeasure, minus, NOTHING, plus } from "./measures.ts";
+import { requestIdsIn } from "./requests.ts";
 import { type Run, runKey, tally } from "./runs.ts";
 
 /** The session whose spend it is. */
@@ -31,8 +32,7 @@ export async function book(tx: Db, account: Account, events: Recorded[]): Promis
       .execute();
   await addToTotals(tx, account, changed, growth);
 
-  const ids = events.flatMap((event) => (event.type === "usage" && event.requestId) || []);
-  for (const batch of batches(ids))
+  for (const batch of batches(requestIdsIn(events)))
     await tx
       .insertInto("requests")
       .values(batch.map((request_id) => ({ ...account, request_id })))

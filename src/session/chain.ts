@@ -27,11 +27,27 @@ export function hashOf(
 export function extendChain(head: string, events: Recorded[]): Link[] {
   const salts = randomBytes(16 * events.length);
   let previous = head;
-  return events.map(({ seq, turn, type, at, ...fields }, index) => {
-    const salt = salts.toString("hex", 16 * index, 16 * (index + 1));
-    const payload = JSON.stringify(fields);
-    const digest = digestOf(salt, payload);
-    previous = hashOf(previous, { seq, turn, type, at, digest });
-    return { seq, turn, type, at, salt, payload, digest, hash: previous };
+  return events.map((event, index) => {
+    const link = linkOf(previous, event, salts.toString("hex", 16 * index, 16 * (index + 1)));
+    previous = link.hash;
+    return link;
   });
 }
+
+export function linkOf(previous: string, { seq, turn, type, at, ...fields }: Recorded, salt: string): Link {
+  const payload = JSON.stringify(fields);
+  const digest = digestOf(salt, payload);
+  return {
+    seq,
+    turn,
+    type,
+    at,
+    salt,
+    payload,
+    digest,
+    hash: hashOf(previous, { seq, turn, type, at, digest }),
+  };
+}
+
+/** The same event after another predecessor. */
+export const relinked = (previous: string, link: Link): Link => ({ ...link, hash: hashOf(previous, link) });

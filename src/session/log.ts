@@ -5,10 +5,11 @@ import { type Account, book } from "../ledger/book.ts";
 import { outOfView } from "../memory/sightings.ts";
 import type { Services } from "../store/services.ts";
 import { batches, type Db } from "../store/store.ts";
-import { extendChain } from "./chain.ts";
+import { extendChain, type Link, linkOf, relinked } from "./chain.ts";
 import { indexChangedFiles } from "./changes/index-files.ts";
 import type { Session } from "./find.ts";
 import { indexEvents } from "./indexing.ts";
+import { eventOf } from "./read.ts";
 import { storedForms } from "./stored-form.ts";
 
 /** An event to append. `at` is given for one that happened earlier, elsewhere. */
@@ -50,8 +51,31 @@ export class SessionLog {
       return { ...event, seq: session.last_seq + index + 1, turn, at: event.at ?? now };
     });
     const stored = recorded.map((event): Recorded => ({ ...event, ...this.storedForm(event) }));
-    const links = extendChain(session.head, stored);
-    const progress = { ...progressAfter(session, stored), head: links.at(-1)?.hash ?? session.head };
+    await this.write(tx, extendChain(session.head, stored), stored);
+    return recorded;
+  }
+
+  /**
+   * Appends the next events of a record that was kept elsewhere. They keep their salts, and so their hashes up
+   * to the first one that redaction changes. An erased event keeps its digest.
+   */
+  async restoreIn(tx: Db, originals: Link[]): Promise<void> {
+    const stored: Recorded[] = [];
+    let previous = this.session.head;
+    const links = originals.map((original) => {
+      const event = eventOf(original);
+      const safe = event && { ...event, ...this.storedForm(event) };
+      if (safe) stored.push(safe);
+      const link = safe ? linkOf(previous, safe, original.salt ?? "") : relinked(previous, original);
+      previous = link.hash;
+      return link;
+    });
+    await this.write(tx, links, stored);
+  }
+
+  private async write(tx: Db, links: Link[], stored: Recorded[]): Promise<void> {
+    const { session } = this;
+    const progress = progressAfter(session, links, stored);
 
     const { numUpdatedRows } = await tx
       .updateTable("sessions")
@@ -67,10 +91,9 @@ export class SessionLog {
         .execute();
     await book(tx, accountOf(session), stored);
     await indexEvents(tx, this.services.store, session.id, stored);
-    if (events.some(({ type }) => type === "compaction")) await outOfView(tx, { session_id: session.id });
+    if (stored.some(({ type }) => type === "compaction")) await outOfView(tx, { session_id: session.id });
     await indexChangedFiles(tx, session.id, stored);
     this.session = { ...session, ...progress };
-    return recorded;
   }
 
   /** Changes what the session remembers outside its chain, such as its directory or access level. */
@@ -84,21 +107,23 @@ export class SessionLog {
   }
 }
 
-function progressAfter(session: Session, events: Recorded[]) {
-  let { turns, last_seq, open_turn, last_used_at, word_tokens, history_tokens } = session;
+function progressAfter(session: Session, links: Link[], events: Recorded[]) {
+  let { turns, last_seq, head, open_turn, last_used_at, word_tokens, history_tokens } = session;
+  for (const link of links) {
+    ({ turn: turns, seq: last_seq, hash: head } = link);
+    last_used_at = Math.max(last_used_at, link.at);
+    if (link.type === "turn.started") open_turn = 1;
+    if (link.type === "turn.ended") open_turn = 0;
+  }
   for (const event of events) {
-    ({ turn: turns, seq: last_seq } = event);
-    last_used_at = Math.max(last_used_at, event.at);
-    if (event.type === "turn.started") open_turn = 1;
-    if (event.type === "turn.ended") open_turn = 0;
     if (event.type === "prompt") word_tokens += textTokens(event.text);
     history_tokens += textTokens(wordsOf(event));
   }
-  return { turns, last_seq, open_turn, last_used_at, word_tokens, history_tokens };
+  return { turns, last_seq, head, open_turn, last_used_at, word_tokens, history_tokens };
 }
 
 /** What an event adds to the conversation. */
-function wordsOf(event: SessionEvent): string {
+export function wordsOf(event: SessionEvent): string {
   if (event.type === "tool.call") return event.name + JSON.stringify(event.input);
   if (event.type === "tool.result") return event.output;
   return event.type === "prompt" || event.type === "reply" || event.type === "note" ? event.text : "";

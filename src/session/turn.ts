@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Failure, TurnEnded } from "../core/events.ts";
 import type { Runtime } from "../runtimes/contract.ts";
+import { takeOutsideTurns } from "./adoption/catch-up.ts";
 import { Attempt, type Outcome } from "./attempt.ts";
 import { Budget } from "./budget.ts";
 import { closeKilledTurn } from "./recover.ts";
@@ -18,7 +19,9 @@ export async function runTurn(turn: Turn): Promise<TurnResult> {
   const { log, options, connections } = turn;
   const settings = rememberedSettings(turn.session, options);
   const runtime = connections.runtimes.get(settings.runtime);
-  const afterKill = await closeKilledTurn(log);
+  const afterKill = turn.session.open_turn === 1;
+  await takeOutsideTurns(turn);
+  await closeKilledTurn(log);
   const budget = await Budget.open(turn, settings.budget_usd);
   await log.update(settings);
   await turn.start(runtime.name);

@@ -77,6 +77,13 @@ export interface ThreadsTable extends Owned {
   checkpoint: string | null;
   /** JSON: how large the thread has grown, as the ledger measures it. */
   load: string | null;
+  /** The runtime's file, and its size when it was last read to its end. */
+  path: string | null;
+  size: number | null;
+  /** JSON: how far that file has been read. */
+  reading: string | null;
+  /** For a sub-agent, the thread that started it. Such a row only notes what was read, and is always retired. */
+  parent: string | null;
 }
 
 /** What the ledger adds up. `cost_usd` covers the priced requests alone. */

@@ -39,7 +39,10 @@ export async function adoptOne(services: Services, candidate: Candidate, report:
       `To rename it: muster sessions rename ${shellWord(known.name ?? "")} ${shellWord(options.as)}`,
     );
   if (isUnchanged(known, candidate)) return;
-  const session = await ownSessions(services).selectAll().where("id", "=", known.session_id).executeTakeFirst();
+  const session = await ownSessions(services)
+    .selectAll()
+    .where("id", "=", known.session_id)
+    .executeTakeFirst();
   const taken = session && (await goOn(services, session, candidate, options));
   if (taken) add(taken);
   if (taken?.eventsAdded) report.status = "updated";

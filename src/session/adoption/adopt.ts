@@ -28,7 +28,12 @@ export async function adoptThreads(
   let bytesDone = 0;
   for (const candidate of candidates) {
     const onRead = (read: number) =>
-      onProgress?.({ threadsDone: reports.length, threads: candidates.length, bytesRead: bytesDone + read, bytes });
+      onProgress?.({
+        threadsDone: reports.length,
+        threads: candidates.length,
+        bytesRead: bytesDone + read,
+        bytes,
+      });
     const { file, runtime, known, description } = candidate;
     const report: Adoption = {
       ...{ id: file.id, runtime, cwd: cwdOf(candidate), session: known?.name ?? null },

@@ -22,7 +22,9 @@ export async function takeOutsideTurns(turn: Turn): Promise<void> {
     }
     const reading = readingOf(thread);
     if (reading.foreign)
-      await updateThread(services.store.db, thread, { reading: JSON.stringify({ ...reading, foreign: false }) });
+      await updateThread(services.store.db, thread, {
+        reading: JSON.stringify({ ...reading, foreign: false }),
+      });
   }
 }
 

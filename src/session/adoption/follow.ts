@@ -24,7 +24,11 @@ export async function follow(log: SessionLog, thread: Thread, source: Source, wa
   const { db } = services.store;
   if (isUnchanged(thread, source)) return NOTHING;
   // Once a runtime has left a checkpoint, it notices for itself that the file was cut short.
-  if (thread.checkpoint === null && thread.path === source.file.path && source.file.size < (thread.size ?? 0)) {
+  if (
+    thread.checkpoint === null &&
+    thread.path === source.file.path &&
+    source.file.size < (thread.size ?? 0)
+  ) {
     await updateThread(db, thread, { retired: 1 });
     return { ...NOTHING, damage: ["the file has been cut short, so the session goes on without its thread"] };
   }

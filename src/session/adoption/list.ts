@@ -18,7 +18,9 @@ export async function listThreads(
   );
   const isWanted = here ? isHere(services) : () => true;
   const opening = (text: string | null | undefined) =>
-    text ? services.redact(text.slice(0, REDACTED_CHARACTERS)).slice(0, SHOWN_CHARACTERS).toWellFormed() : null;
+    text
+      ? services.redact(text.slice(0, REDACTED_CHARACTERS)).slice(0, SHOWN_CHARACTERS).toWellFormed()
+      : null;
 
   const threads = new Map<string, ThreadOnDisk>();
   for await (const [found, description] of described(files)) {

@@ -3,12 +3,11 @@ import { isAbsolute } from "node:path";
 import type { Services } from "../../store/services.ts";
 import { isDirectory, type Place, placeOf } from "../checkout.ts";
 
-const exists = (cwd: string | null | undefined): cwd is string =>
-  typeof cwd === "string" && isAbsolute(cwd) && isDirectory(cwd);
+const exists = (cwd: string): boolean => isAbsolute(cwd) && isDirectory(cwd);
 
 /** Where a thread's session runs. A directory that is gone is a workspace of its own, and shares no memories. */
 export function placeFor(services: Services, cwd: string | null | undefined): Place & { workspace?: string } {
-  if (exists(cwd)) return placeOf(cwd);
+  if (cwd && exists(cwd)) return placeOf(cwd);
   const gone = cwd && !cwd.includes("\0") ? cwd : "(unknown)";
   const workspace = hash("sha256", `${services.caller.tenant}\ngone:${services.machine}:${gone}`);
   return { cwd: gone, checkout: gone, workspace: workspace.slice(0, 32) };
@@ -17,5 +16,5 @@ export function placeFor(services: Services, cwd: string | null | undefined): Pl
 /** A test of whether a thread ran in the checkout that Muster runs in. */
 export function isHere(services: Services): (cwd: string | null | undefined) => boolean {
   const { checkout } = placeOf(services.cwd);
-  return (cwd) => exists(cwd) && placeOf(cwd).checkout === checkout;
+  return (cwd) => typeof cwd === "string" && exists(cwd) && placeOf(cwd).checkout === checkout;
 }

@@ -55,10 +55,15 @@ export async function candidatesNamed(files: Found[], ids: string[]): Promise<Ca
     if (matches.length > 1) {
       const some = matches.slice(0, LISTED_MATCHES).map(({ file }) => file.id);
       const hint = `Give more of it: ${some.join(", ")}${matches.length > some.length ? ", …" : ""}`;
-      throw new MusterError("invalid", `${matches.length} threads have an id that starts with "${id}".`, hint);
+      throw new MusterError(
+        "invalid",
+        `${matches.length} threads have an id that starts with "${id}".`,
+        hint,
+      );
     }
     const file = files.find(startsWith(id))?.file;
-    if (!file) throw new MusterError("not-found", `No thread has the id "${id}".`, "`muster adopt` lists them.");
+    if (!file)
+      throw new MusterError("not-found", `No thread has the id "${id}".`, "`muster adopt` lists them.");
     const hint = "A sub-agent's spend comes in with the thread that started it.";
     throw new MusterError("invalid", `${file.path} is a sub-agent's, or holds no conversation.`, hint);
   });

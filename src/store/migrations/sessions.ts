@@ -72,6 +72,10 @@ export const sessions: Migration = {
       seen text not null default '[]',
       checkpoint text,
       load text,
+      path text,
+      size ${int},
+      reading text,
+      parent text,
       unique (tenant, user_name, machine, runtime, native_id)
     ) ${strict}`,
     "create index threads_by_session on threads (session_id, retired)",
