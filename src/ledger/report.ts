@@ -2,6 +2,7 @@ import { type RawBuilder, sql } from "kysely";
 import type { Measures, Owned } from "../store/schema.ts";
 import type { Db } from "../store/store.ts";
 import { eachMeasure, NOTHING, spendingOf } from "./measures.ts";
+import { localDay } from "./runs.ts";
 import type { Grouping, LedgerQuery, LedgerReport, LedgerRow, Spending } from "./types.ts";
 
 /** Whose spend to report. A field that is left out matches everyone. */
@@ -20,14 +21,27 @@ const SHAPES: Record<Exclude<Grouping, "run">, { label: string; group: string; o
   user: { label: 'spend.user_name as "user"', group: "spend.tenant, spend.user_name", order: MOST_SPENT },
 };
 
+const DAY_AND_MODEL = {
+  label: "spend.day, spend.model",
+  group: "spend.day, spend.model",
+  order: "1 desc, 2",
+};
+
 const columns = (of: (name: string) => string) => sql.raw(Object.values(eachMeasure(of)).join(", "));
 const SUMS = columns((name) => `coalesce(sum(spend.${name}), 0) as ${name}`);
 const JOIN_SESSIONS = sql`join sessions on sessions.id = spend.session_id`;
 
 export async function report(db: Db, scope: Scope, query: LedgerQuery): Promise<LedgerReport> {
   const by = query.by ?? (scope.session_id !== undefined || query.waste ? "run" : "session");
-  const filtered = scope.session_id !== undefined || query.since !== undefined || query.waste;
-  const where = conditions(scope, query);
+  const filtered =
+    scope.session_id !== undefined ||
+    query.since !== undefined ||
+    query.waste ||
+    (by === "session" && query.days !== undefined);
+  const days = query.days === undefined ? undefined : lastDays(query.days);
+  const where = conditions(scope, query, days);
+  const shape = (grouping: keyof typeof SHAPES) =>
+    grouping === "day" && query.perModel ? DAY_AND_MODEL : SHAPES[grouping];
   const limit = query.limit === undefined ? sql`` : sql`limit ${query.limit}`;
   // Running totals answer whatever needs no filter on single runs.
   const from = (totals: string) => sql`from ${sql.table(filtered ? "runs" : totals)} as spend`;
@@ -39,22 +53,30 @@ export async function report(db: Db, scope: Scope, query: LedgerQuery): Promise<
             ${columns((name) => `spend.${name}`)}
           ${from("runs")} ${JOIN_SESSIONS} where ${where} order by spend.at desc ${limit}`
       : sql<Labels & Measures>`
-          select ${sql.raw(SHAPES[by].label)}, ${SUMS}
+          select ${sql.raw(shape(by).label)}, ${SUMS}
           ${by === "session" ? sql`${from("session_spend")} ${JOIN_SESSIONS}` : from("daily_spend")}
-          where ${where} group by ${sql.raw(SHAPES[by].group)} order by ${sql.raw(SHAPES[by].order)} ${limit}`;
+          where ${where} group by ${sql.raw(shape(by).group)} order by ${sql.raw(shape(by).order)} ${limit}`;
   const total = sql<Measures>`select ${SUMS} ${from("daily_spend")} where ${where}`;
   return {
     by,
     rows: (await rows.execute(db)).rows.map(rowOf),
     total: spendingOf((await total.execute(db)).rows[0] ?? NOTHING),
+    days,
   };
 }
 
-function conditions(scope: Scope, { since, waste }: LedgerQuery): RawBuilder<unknown> {
+function lastDays(count: number): string[] {
+  const now = new Date();
+  const noonOf = (ago: number) => new Date(now.getFullYear(), now.getMonth(), now.getDate() - ago, 12);
+  return Array.from({ length: count }, (_, index) => localDay(noonOf(count - 1 - index).getTime()));
+}
+
+function conditions(scope: Scope, { since, waste }: LedgerQuery, days?: string[]): RawBuilder<unknown> {
   // A session's id already fixes its owner, and alone it leads the planner to the right index.
   const narrowest = scope.session_id === undefined ? scope : { session_id: scope.session_id };
   const parts = Object.entries(narrowest).map(([name, value]) => sql`${sql.ref(`spend.${name}`)} = ${value}`);
   if (since) parts.push(sql`spend.at >= ${since.getTime()}`);
+  if (days) parts.push(sql`spend.day between ${days[0] ?? ""} and ${days.at(-1) ?? ""}`);
   if (waste) parts.push(sql`spend.waste_tokens > 0`);
   return sql.join([sql`true`, ...parts], sql` and `);
 }

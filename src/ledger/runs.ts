@@ -40,6 +40,6 @@ function withSpend(earlier: Run | undefined, spend: Recorded<Spend>): Run {
   };
 }
 
-function localDay(at: number): string {
+export function localDay(at: number): string {
   return new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }

@@ -30,7 +30,11 @@ export interface LedgerQuery {
   session?: string;
   /** Default: `run` for one session or for waste, otherwise `session`. */
   by?: Grouping;
+  /** With `by: "day"`, a row for each model of each day. */
+  perModel?: boolean;
   since?: Date;
+  /** Only so many calendar days, up to and including today. */
+  days?: number;
   /** Only the runs that are flagged for replay waste. */
   waste?: boolean;
   /** The most rows to give. The total covers every row all the same. */
@@ -41,6 +45,8 @@ export interface LedgerReport {
   by: Grouping;
   rows: LedgerRow[];
   total: Spending;
+  /** The calendar days that the query's `days` covers, oldest first, with or without spend. */
+  days?: string[];
 }
 
 /** What the next turn's first request would cost, as estimates. Costs are `null` for an unpriced model. */

@@ -2,8 +2,7 @@ import { type Selectable, sql } from "kysely";
 import type { MemoriesTable } from "../store/memory-schema.ts";
 import type { Services } from "../store/services.ts";
 import type { Db } from "../store/store.ts";
-import { scopeNames } from "./lanes.ts";
-import { type Scope, scopeWithId } from "./scopes.ts";
+import { namesOf, type Scope, scopeWithId } from "./scopes.ts";
 import type { Memory, MemoryDetail } from "./types.ts";
 
 /** A memory with its text decoded. `source` is the name of the session that wrote it. */
@@ -42,10 +41,15 @@ export async function readMemories(
   });
 }
 
-export const newestMemories = (services: Services, scopes: Scope[], limit?: number): Promise<Stored[]> =>
+export const newestMemories = (
+  services: Services,
+  scopes: Scope[],
+  limit?: number,
+  offset = 0,
+): Promise<Stored[]> =>
   readMemories(services, scopes, (all) => {
     const newest = all.orderBy("memories.created_at", "desc").orderBy("memories.id", "desc");
-    return limit === undefined ? newest : newest.limit(limit);
+    return limit === undefined ? newest : newest.limit(limit).offset(offset);
   });
 
 // A literal, because a parameter would keep the planner off the partial index.
@@ -80,7 +84,7 @@ export function publicForm(memory: Stored): Memory {
   return {
     id: uid,
     text,
-    scopes: scopeNames(scope.lanes, scope.sessionName),
+    scopes: namesOf(scope),
     pinned: pinned === 1,
     author,
     origin,

@@ -1,7 +1,8 @@
 import type { Selectable } from "kysely";
 import type { ScopesTable } from "../store/memory-schema.ts";
 import type { Db } from "../store/store.ts";
-import { type Held, holds, type Lanes } from "./lanes.ts";
+import { type Held, holds, type Lanes, scopeNames } from "./lanes.ts";
+import type { MemoryLane } from "./types.ts";
 
 /** A combination of lanes that memories are kept under. */
 export interface Scope {
@@ -9,6 +10,18 @@ export interface Scope {
   size: number;
   lanes: Lanes;
   sessionName: string | null;
+}
+
+export const namesOf = (scope: Scope): string[] => scopeNames(scope.lanes, scope.sessionName);
+
+/** Two scopes have the same lanes once their workspaces have been merged, and then count as one. */
+export function lanesOf(scopes: Scope[]): MemoryLane[] {
+  const lanes = new Map<string, MemoryLane>();
+  for (const scope of scopes.filter(({ size }) => size > 0)) {
+    const key = JSON.stringify(namesOf(scope));
+    lanes.set(key, { scopes: namesOf(scope), count: scope.size + (lanes.get(key)?.count ?? 0) });
+  }
+  return [...lanes.values()].sort((a, b) => b.count - a.count);
 }
 
 const scopesIn = (db: Db) =>

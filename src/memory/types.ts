@@ -29,7 +29,15 @@ export interface WriteOptions {
 export interface ReadOptions {
   /** See what this session sees, in place of the caller's own lanes here. */
   session?: string;
+  /** Only the memories with exactly these scopes, as `lanes` gives them. */
+  scopes?: string[];
   limit?: number;
+}
+
+/** A combination of scopes that memories are kept under. */
+export interface MemoryLane {
+  scopes: string[];
+  count: number;
 }
 
 export interface ImportResult {
@@ -42,11 +50,13 @@ export interface ImportResult {
 export interface Memories {
   /** Text that the same lanes already hold is not added again: that memory comes back. */
   add(text: string, options?: WriteOptions): Promise<Memory>;
-  /** Newest first. With no limit, all of them. */
-  list(options?: ReadOptions): Promise<Memory[]>;
+  /** Newest first. With no limit, all of them; with one, `offset` of them are passed over first. */
+  list(options?: ReadOptions & { offset?: number }): Promise<Memory[]>;
+  /** The lanes that hold any memory, fullest first. */
+  lanes(options?: Pick<ReadOptions, "session">): Promise<MemoryLane[]>;
   /** Best first. Default: ten. */
   search(query: string, options?: ReadOptions): Promise<Memory[]>;
-  get(id: string): Promise<MemoryDetail>;
+  get(id: string, options?: Pick<ReadOptions, "session">): Promise<MemoryDetail>;
   /** Corrects or pins a memory. Old text stays in its history, and is never recalled. */
   edit(id: string, changes: { text?: string; pinned?: boolean }): Promise<Memory>;
   /** Moves a memory to other lanes. */

@@ -9,6 +9,10 @@ export type Session = Selectable<SessionsTable>;
 
 export const rolesOf = (session: Pick<Session, "roles">): string[] => JSON.parse(session.roles);
 
+/** A caller who states no roles loses none of a session's. */
+export const holdsRoles = ({ caller }: Services, session: Pick<Session, "roles">): boolean =>
+  rolesOf(session).every((role) => caller.roles?.includes(role) ?? true);
+
 export const modelsOf = (session: Pick<Session, "models">): Record<string, string> =>
   JSON.parse(session.models);
 

@@ -25,7 +25,7 @@ export interface SessionLock {
   release(): Promise<void>;
 }
 
-const lockName = (session: Session): string => `session-${session.id}`;
+const lockName = (session: Pick<Session, "id">): string => `session-${session.id}`;
 
 export async function lockSession(
   services: Services,
@@ -82,7 +82,10 @@ async function acquire({ store }: Services, session: Session, { wait = true, sig
 }
 
 /** Tells a turn that is running from one whose writer was killed. */
-export async function isRunning({ store }: Services, session: Session): Promise<boolean> {
+export async function isRunning(
+  { store }: Services,
+  session: Pick<Session, "id" | "open_turn">,
+): Promise<boolean> {
   if (!session.open_turn) return false;
   const release = await store.tryLock(lockName(session));
   await release?.();

@@ -1,10 +1,11 @@
+import { isDeepStrictEqual } from "node:util";
 import { MusterError } from "../core/errors.ts";
 import { eraseMemory } from "../memory/erase.ts";
 import { DEFAULT_SCOPES, holds, type Lanes, lanesToWrite, parseScopes } from "../memory/lanes.ts";
 import { historyOf, locateMemory, newestMemories, publicForm, type Stored } from "../memory/read.ts";
-import { visibleScopes } from "../memory/scopes.ts";
+import { lanesOf, namesOf, visibleScopes } from "../memory/scopes.ts";
 import { searchMemories } from "../memory/search.ts";
-import type { Memories } from "../memory/types.ts";
+import type { Memories, ReadOptions } from "../memory/types.ts";
 import { addMemory, changeMemory, storableText } from "../memory/write.ts";
 import type { Services } from "../store/services.ts";
 import { heldById, heldIn } from "./lanes.ts";
@@ -13,21 +14,25 @@ const flag = (on: boolean | undefined): 0 | 1 | undefined => (on === undefined ?
 
 export function memoryApi(services: Services): Memories {
   const { db } = services.store;
-  const visibleIn = async (session?: string) => visibleScopes(db, await heldIn(services, session));
+  const visibleIn = async ({ session, scopes }: ReadOptions) => {
+    const visible = await visibleScopes(db, await heldIn(services, session));
+    return visible.filter((scope) => !scopes || isDeepStrictEqual(namesOf(scope).sort(), scopes.toSorted()));
+  };
 
   return {
     async add(text, { scopes = DEFAULT_SCOPES, pinned } = {}) {
       const draft = { text: storableText(services, text), origin: "person", pinned: pinned ? 1 : 0 } as const;
       return publicForm(await addMemory(services, await lanesNamed(services, scopes), draft));
     },
-    async list({ session, limit } = {}) {
-      return (await newestMemories(services, await visibleIn(session), limit)).map(publicForm);
+    async list({ limit, offset, ...where } = {}) {
+      return (await newestMemories(services, await visibleIn(where), limit, offset)).map(publicForm);
     },
-    async search(query, { session, limit = 10 } = {}) {
-      return (await searchMemories(services, await visibleIn(session), query, limit)).map(publicForm);
+    lanes: async (where = {}) => lanesOf(await visibleIn(where)),
+    async search(query, { limit = 10, ...where } = {}) {
+      return (await searchMemories(services, await visibleIn(where), query, limit)).map(publicForm);
     },
-    async get(id) {
-      const memory = await findMemory(services, id);
+    async get(id, { session } = {}) {
+      const memory = await findMemory(services, id, session);
       return { ...publicForm(memory), history: await historyOf(db, memory) };
     },
     async edit(id, { text, pinned }) {
@@ -64,10 +69,13 @@ async function lanesNamed(services: Services, names: string[], workspace?: strin
 }
 
 /** A person reaches a memory in a session's lane through that session, from any directory. */
-async function findMemory(services: Services, id: string): Promise<Stored> {
+async function findMemory(services: Services, id: string, seenBy?: string): Promise<Stored> {
   const memory = await locateMemory(services, id);
   const session = memory?.scope.lanes.session ?? null;
-  const held = session === null ? await heldIn(services) : await heldById(services, session);
+  const held =
+    session === null || seenBy !== undefined
+      ? await heldIn(services, seenBy)
+      : await heldById(services, session);
   if (memory && held && holds(held, memory.scope.lanes)) return memory;
   throw new MusterError(
     "not-found",

@@ -2,7 +2,7 @@ import type { Recorded, SessionEvent } from "../core/events.ts";
 import { addUsage, NO_USAGE, promptTokens } from "../core/usage.ts";
 import { sessionSpending } from "../ledger/report.ts";
 import type { Services } from "../store/services.ts";
-import { findSession, rolesOf, type Session } from "./find.ts";
+import { findSession, holdsRoles, rolesOf, type Session } from "./find.ts";
 import { summaryOf } from "./list.ts";
 import { isRunning } from "./lock.ts";
 import { type EventRange, eventPages, rangeOfTurns, readEvents } from "./read.ts";
@@ -40,10 +40,13 @@ export async function showSession(
   }))
     for (const event of page) summarise(turns, event);
   const last = turns.at(-1);
-  if (last?.turn === session.turns && (await isRunning(services, session))) last.status = "running";
+  const running = await isRunning(services, session);
+  if (last?.turn === session.turns && running) last.status = "running";
   return {
-    ...summaryOf(session, await sessionSpending(db, session.id)),
+    ...summaryOf(session, await sessionSpending(db, session.id), running),
     roles: rolesOf(session),
+    held: holdsRoles(services, session),
+    lastSeq: session.last_seq,
     context: session.context,
     fold: session.fold,
     budgetUsd: session.budget_usd,

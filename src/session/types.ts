@@ -89,6 +89,8 @@ export interface SessionSummary extends Spending {
   access: Access;
   cwd: string;
   turns: number;
+  /** A turn is running now, in any process. */
+  running: boolean;
   /** ISO 8601. */
   createdAt: string;
   lastUsedAt: string;
@@ -124,6 +126,10 @@ export interface ThreadSummary {
 
 export interface SessionDetail extends Omit<SessionSummary, "turns"> {
   roles: string[];
+  /** `false` when the caller's stated roles lack one of the session's. */
+  held: boolean;
+  /** The `seq` of the record's last event. */
+  lastSeq: number;
   context: ContextMode;
   fold: FoldProfile;
   budgetUsd: number | null;
@@ -144,7 +150,13 @@ export interface TurnRange {
 export interface SessionFilter {
   /** Only the sessions of this checkout. */
   here?: boolean;
+  /** Only those whose name contains this, in any case. */
+  named?: string;
+  /** Leaves out the sessions that have a role which the caller's stated roles lack, as a search does. */
+  held?: boolean;
   limit?: number;
+  /** With `limit`, how many to pass over first. */
+  offset?: number;
 }
 
 export interface Sessions {

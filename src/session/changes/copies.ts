@@ -57,7 +57,7 @@ export async function diffsFor(
   name: string,
   { turn, paths, limit = DIFFS }: Parameters<FileChanges["diffs"]>[1] = {},
 ): Promise<FileDiff[]> {
-  const session = await settledSession(services, name);
+  const session = await settledSession(services, name, turn);
   const site = siteFor(services, session);
   const running = session.open_turn && (turn ?? session.turns) === session.turns;
   const all = running

@@ -9,9 +9,10 @@ import { rangeOfTurns, readEvents } from "../read.ts";
 import { closeKilledTurn } from "../recover.ts";
 import type { TurnChanges, WhichTurn } from "./types.ts";
 
-/** The session, with a turn left open only if that turn is running. */
-export async function settledSession(services: Services, name: string): Promise<Session> {
+/** The session, with a turn left open only if that turn is running, or comes after the `turn` to be read. */
+export async function settledSession(services: Services, name: string, turn?: number): Promise<Session> {
   const session = await findSession(services, name);
+  if (turn !== undefined && turn < session.turns) return session;
   if (!session.open_turn || (await isRunning(services, session))) return session;
   return withLock(services, session, { wait: false }, async (log) => {
     await closeKilledTurn(log);
@@ -49,7 +50,7 @@ export async function listChanges(
   name: string,
   { turn }: WhichTurn = {},
 ): Promise<TurnChanges> {
-  return recordedChanges(services, await settledSession(services, name), turn);
+  return recordedChanges(services, await settledSession(services, name, turn), turn);
 }
 
 export async function receiptFor(services: Services, name: string, options?: WhichTurn): Promise<string> {
