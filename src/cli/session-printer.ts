@@ -1,21 +1,24 @@
-import { formatUsd, plural, type SessionDetail, shellWord, type TurnSummary } from "../index.ts";
+import {
+  type Briefing,
+  formatUsd,
+  plural,
+  type SessionDetail,
+  shellWord,
+  type TurnSummary,
+} from "../index.ts";
+import { briefingLines } from "./briefing.ts";
 import { summaryText } from "./changes-printer.ts";
 import { ago, plain, stdout } from "./output.ts";
-import { costText } from "./spending.ts";
 
 const indented = (prefix: string, text: string) =>
   prefix + plain(text).trim().replaceAll("\n", `\n${prefix}`);
 
-export function printSession(session: SessionDetail): void {
+export function printSession(session: SessionDetail & { briefing: Briefing }): void {
   const { name, runtime, model, access, cwd, turnCount, turns } = session;
-  const facts = [
-    model ? `${runtime} ${model}` : runtime,
-    access,
-    plural(turnCount, "turn"),
-    costText(session),
-  ];
+  const facts = [model ? `${runtime} ${model}` : runtime, access, plural(turnCount, "turn")];
   stdout.line(`${stdout.style("bold", plain(name))} · ${plain(facts.join(" · "))}`);
   stdout.line(plain(cwd));
+  stdout.line(["", ...briefingLines(session.briefing)].join("\n"));
   if (turns.length < turnCount)
     stdout.line(
       stdout.style("dim", `\n${plural(turnCount - turns.length, "earlier turn")}: --all shows them.`),

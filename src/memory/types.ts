@@ -26,6 +26,11 @@ export interface WriteOptions {
   pinned?: boolean;
 }
 
+export interface AddOptions extends WriteOptions {
+  /** `workspace` means this session's, wherever the caller stands. */
+  session?: string;
+}
+
 export interface ReadOptions {
   /** See what this session sees, in place of the caller's own lanes here. */
   session?: string;
@@ -49,7 +54,7 @@ export interface ImportResult {
 /** The memory, as the caller may see it. One that the caller may not see is `not-found`. */
 export interface Memories {
   /** Text that the same lanes already hold is not added again: that memory comes back. */
-  add(text: string, options?: WriteOptions): Promise<Memory>;
+  add(text: string, options?: AddOptions): Promise<Memory>;
   /** Newest first. With no limit, all of them; with one, `offset` of them are passed over first. */
   list(options?: ReadOptions & { offset?: number }): Promise<Memory[]>;
   /** The lanes that hold any memory, fullest first. */

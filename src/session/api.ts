@@ -1,4 +1,5 @@
 import type { Services } from "../store/services.ts";
+import { briefingFor } from "./briefing.ts";
 import { listSessions } from "./list.ts";
 import { deleteSession, forkSession, renameSession } from "./manage.ts";
 import { sessionEvents, showSession } from "./show.ts";
@@ -7,6 +8,7 @@ import type { Sessions } from "./types.ts";
 export const sessionsApi = (services: Services): Sessions => ({
   list: (filter) => listSessions(services, filter),
   show: (name, range) => showSession(services, name, range),
+  briefing: (name) => briefingFor(services, name),
   events: (name, range) => sessionEvents(services, name, range),
   rename: (from, to) => renameSession(services, from, to),
   fork: (from, to, options) => forkSession(services, from, to, options),

@@ -6,14 +6,15 @@ import type { Services } from "../store/services.ts";
 import { FileWatch } from "./changes/watch.ts";
 import { isDirectory, placeOf } from "./checkout.ts";
 import { Connections } from "./connections.ts";
-import type { Session } from "./find.ts";
-import { lockSession, type SessionLock } from "./lock.ts";
+import { ownSessions, type Session } from "./find.ts";
+import { lockSession, type SessionLock, withLock } from "./lock.ts";
 import type { SessionLog } from "./log.ts";
+import { mergedSettings, settingsIn, setupOf, setupOfNew } from "./setup.ts";
 import { createTarget, findTarget } from "./target.ts";
 import { runTurn } from "./turn.ts";
-import { checkTurn } from "./turn-options.ts";
+import { checkOptions, checkTurn, rememberedSettings } from "./turn-options.ts";
 import { Turn } from "./turn-state.ts";
-import type { Chat, ChatOptions, TurnEvent, TurnOptions } from "./types.ts";
+import type { Chat, ChatOptions, ChatSettings, ChatSetup, TurnEvent, TurnOptions } from "./types.ts";
 
 const IDLE_MS = 10 * 60_000;
 const WANTED_POLL_MS = 200;
@@ -29,6 +30,8 @@ export class OpenChat implements Chat {
   private readonly closing = new AbortController();
   private lock: SessionLock | undefined;
   private idleWatch: NodeJS.Timeout | undefined;
+  /** The settings that wait for a new session's first turn. */
+  private pending: ChatSettings = {};
   /** Turns and letting go take place one at a time. */
   private queue: Promise<unknown> = Promise.resolve();
 
@@ -54,7 +57,9 @@ export class OpenChat implements Chat {
     const events = new Channel<TurnEvent>();
     const left = new AbortController();
     const signal = AbortSignal.any([left.signal, this.closing.signal, options.signal ?? left.signal]);
-    const work = () => this.run(prompt.toWellFormed(), { ...options, signal }, (event) => events.push(event));
+    const emit: Emit = (event) => events.push(event);
+    const work = () =>
+      this.run(prompt.toWellFormed(), { ...options, ...mergedSettings(this.pending, options), signal }, emit);
     const done = this.enqueue(work);
     void this.queue.then(() => events.close());
     try {
@@ -65,10 +70,32 @@ export class OpenChat implements Chat {
     }
   }
 
+  async configure(options: TurnOptions = {}): Promise<ChatSetup> {
+    const { services, runtimes } = this;
+    checkOptions(options, runtimes);
+    await this.enqueue(() => this.remember(options));
+    if (this.session) return setupOf(this.session);
+    const { session, cwd } = this.options;
+    return setupOfNew(services, runtimes, { session, cwd, ...this.pending });
+  }
+
   async close(): Promise<void> {
     this.closing.abort();
     await this.enqueue(() => this.letGo());
     this.onClosed?.();
+  }
+
+  private async remember(options: TurnOptions): Promise<void> {
+    const { services, session, lock } = this;
+    if (!session) {
+      this.pending = mergedSettings(this.pending, options);
+      return;
+    }
+    const save = (log: SessionLog) => log.update(rememberedSettings(log.session, options));
+    if (Object.keys(settingsIn(options)).length > 0)
+      await (lock ? save(await lock.log()) : withLock(services, session, options, save));
+    const current = ownSessions(services).selectAll().where("id", "=", session.id);
+    this.session = (await current.executeTakeFirst()) ?? session;
   }
 
   private async run(prompt: string, options: Signalled, emit: Emit): Promise<void> {
@@ -78,6 +105,7 @@ export class OpenChat implements Chat {
     try {
       const log = await this.openLog(prompt, options, emit);
       emit(await runTurn(new Turn({ services, log, connections, files, prompt, options, emit })));
+      this.pending = {};
       this.watchWhileIdle();
     } catch (error) {
       await this.letGo();

@@ -12,6 +12,8 @@ import { workspaceOf } from "./workspaces.ts";
 /** What is not given takes its default. The lanes default to the caller's, and never change afterwards. */
 export type NewSession = Place & { runtime: string } & Partial<Insertable<SessionsTable>>;
 
+export const DEFAULT_ACCESS = "workspace-write";
+
 export const nameTaken = (name: string): MusterError =>
   new MusterError("invalid", `A session named "${name}" already exists.`, "Choose another name.");
 
@@ -29,7 +31,7 @@ export async function createSession(
       uid: randomUUID(),
       roles: JSON.stringify(services.caller.roles ?? []),
       models: "{}",
-      access: "workspace-write",
+      access: DEFAULT_ACCESS,
       context: "keep",
       fold: "balanced",
       created_at: now,

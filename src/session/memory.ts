@@ -20,9 +20,12 @@ export function memoryApi(services: Services): Memories {
   };
 
   return {
-    async add(text, { scopes = DEFAULT_SCOPES, pinned } = {}) {
+    async add(text, { scopes = DEFAULT_SCOPES, pinned, session } = {}) {
       const draft = { text: storableText(services, text), origin: "person", pinned: pinned ? 1 : 0 } as const;
-      return publicForm(await addMemory(services, await lanesNamed(services, scopes), draft));
+      const from = session === undefined ? undefined : await heldIn(services, session);
+      return publicForm(
+        await addMemory(services, await lanesNamed(services, scopes, from?.workspace), draft),
+      );
     },
     async list({ limit, offset, ...where } = {}) {
       return (await newestMemories(services, await visibleIn(where), limit, offset)).map(publicForm);

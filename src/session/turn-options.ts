@@ -14,10 +14,14 @@ const invalid = (message: string, hint?: string) => new MusterError("invalid", m
 
 /** Refuses bad input before anything is stored. */
 export function checkTurn(prompt: string, options: TurnOptions, runtimes: Runtimes): void {
-  const { runtime, fallbacks = [], model, budgetUsd, timeoutMs } = options;
   if (prompt.trim() === "") throw invalid("The prompt is empty.");
   if (prompt.length > MAX_PROMPT_LENGTH)
     throw invalid("The prompt is longer than 1,000,000 characters.", "Put the text in a file and name that.");
+  checkOptions(options, runtimes);
+}
+
+export function checkOptions(options: TurnOptions, runtimes: Runtimes): void {
+  const { runtime, fallbacks = [], model, budgetUsd, timeoutMs } = options;
   for (const name of runtime === undefined ? fallbacks : [runtime, ...fallbacks]) runtimes.get(name);
   if (model !== undefined) checkLabel("model's name", model);
   checkChoice("access level", options.access, ACCESS_LEVELS);

@@ -1,4 +1,4 @@
-import type { ChangeSummary, FileChanged } from "../core/changes.ts";
+import type { ChangeSummary, FileChange, FileChanged } from "../core/changes.ts";
 import type {
   Access,
   Approver,
@@ -29,8 +29,8 @@ export interface ChatOptions {
   approve?: Approver;
 }
 
-/** `runtime`, `model`, `access`, `fold`, `budgetUsd` and a `context` other than `fresh` are remembered. */
-export interface TurnOptions {
+/** What a session remembers. A `context` of `fresh` holds for one turn. */
+export interface ChatSettings {
   runtime?: string;
   model?: string;
   access?: Access;
@@ -38,6 +38,9 @@ export interface TurnOptions {
   fold?: FoldProfile;
   /** The session's spending limit. `null` lifts it. */
   budgetUsd?: number | null;
+}
+
+export interface TurnOptions extends ChatSettings {
   /** Where the turn goes on, in order, when a usage limit stops it. */
   fallbacks?: string[];
   timeoutMs?: number;
@@ -69,6 +72,12 @@ export type TurnEvent =
   | FileChanged
   | TurnResult;
 
+/** What a chat's next turn will run with. */
+export interface ChatSetup extends Pick<SessionSummary, "runtime" | "model" | "access" | "cwd"> {
+  /** `null` for a new session that its first prompt will name. */
+  name: string | null;
+}
+
 /** An open session. Its runtime stays warm between turns, until it is idle, wanted elsewhere or closed. */
 export interface Chat {
   /** `null` until a new session's first turn creates it. */
@@ -78,6 +87,8 @@ export interface Chat {
    * Otherwise it ends with one `turn.ended`. Leaving it early interrupts the turn.
    */
   turn(prompt: string, options?: TurnOptions): AsyncIterable<TurnEvent>;
+  /** Remembers settings without running a turn, after waiting for any other writer. With none, it only reads. */
+  configure(settings?: ChatSettings & Pick<TurnOptions, "wait" | "signal">): Promise<ChatSetup>;
   close(): Promise<void>;
 }
 
@@ -141,6 +152,18 @@ export interface SessionDetail extends Omit<SessionSummary, "turns"> {
   turns: TurnSummary[];
 }
 
+/** Where a session stands, for someone who comes back to it. */
+export interface Briefing {
+  /** The last turn that asked something. */
+  last: TurnSummary | null;
+  /** That turn's file changes have just been taken back. */
+  undone: boolean;
+  /** What has changed in the session's directory since, with the first twenty files. */
+  drift: { count: number; files: FileChange[] };
+  spent: Spending;
+  outlook: Outlook | null;
+}
+
 /** A page of a session's turns, counted back from `last`. Default: the latest ten. */
 export interface TurnRange {
   last?: number;
@@ -163,6 +186,7 @@ export interface Sessions {
   /** Newest use first. */
   list(filter?: SessionFilter): Promise<SessionSummary[]>;
   show(name: string, range?: TurnRange): Promise<SessionDetail>;
+  briefing(name: string): Promise<Briefing>;
   /** The record itself, for a page of turns. `after` leaves out the events up to that `seq`. */
   events(name: string, range?: TurnRange & { after?: number }): Promise<Recorded[]>;
   rename(from: string, to: string): Promise<void>;

@@ -1,11 +1,10 @@
 import type { Command } from "commander";
-import { type Check, checkRuntimes, type RuntimeReport } from "../../index.ts";
+import { checkRuntimes, type RuntimeReport } from "../../index.ts";
 import { EXIT_CODES } from "../errors.ts";
 import { musterOptions, printResult } from "../invocation.ts";
-import { plain, stdout } from "../output.ts";
+import { stdout } from "../output.ts";
+import { reportText } from "../runtime-printer.ts";
 import { printTable } from "../table.ts";
-
-const MARKS = { ok: ["green", "✓"], warning: ["yellow", "!"], fail: ["red", "✗"] } as const;
 
 export function define(runtime: Command): void {
   runtime.description("See which runtimes can run a turn. No model or network is called.");
@@ -35,16 +34,4 @@ function printList(reports: RuntimeReport[]): void {
     ],
     reports,
   );
-}
-
-function reportText({ runtime, ready, checks }: RuntimeReport): string {
-  return [
-    `${stdout.style("bold", runtime)}: ${ready ? "ready" : "not ready"}`,
-    ...checks.map(checkText),
-  ].join("\n");
-}
-
-function checkText({ name, status, detail, remedy }: Check): string {
-  const [colour, mark] = MARKS[status];
-  return `  ${stdout.style(colour, mark)} ${plain(`${name}: ${detail}${remedy ? `\n    ${remedy}` : ""}`)}`;
 }

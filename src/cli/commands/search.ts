@@ -1,9 +1,8 @@
 import type { Command } from "commander";
-import { type Muster, MusterError, resumeCommand, type SearchHit, type SearchOptions } from "../../index.ts";
+import { type Muster, MusterError, resumeCommand, type SearchOptions } from "../../index.ts";
 import { printResult, wholeNumber, withMuster } from "../invocation.ts";
-import { ago, notice, oneLine, plain, stdout } from "../output.ts";
-
-type Hit = Omit<SearchHit, "kind"> & { kind: string };
+import { oneLine } from "../output.ts";
+import { type Hit, printHits } from "../search-printer.ts";
 
 export function define(search: Command): void {
   search
@@ -53,23 +52,4 @@ async function changesTo(
     highlights: [[change.change.length + 1, change.change.length + 1 + change.path.length]],
     resume: resumeCommand(change.session),
   }));
-}
-
-function printHits(hits: Hit[]): void {
-  if (hits.length === 0) notice("Nothing found.");
-  for (const [index, hit] of hits.entries()) {
-    const place = stdout.style("dim", `turn ${hit.turn}, ${hit.kind}, ${ago(hit.at)}`);
-    if (index > 0) stdout.line();
-    stdout.line(`${stdout.style("bold", plain(hit.session))}  ${place}`);
-    stdout.line(`  ${highlighted(hit)}`);
-    stdout.line(`  ${stdout.style("dim", plain(hit.resume))}`);
-  }
-}
-
-function highlighted({ snippet, highlights }: Hit): string {
-  const cuts = [0, ...highlights.flat()];
-  const pieces = cuts.map((cut, index) => plain(snippet.slice(cut, cuts[index + 1])));
-  return pieces
-    .map((piece, index) => (index % 2 === 1 ? stdout.style(["bold", "yellow"], piece) : piece))
-    .join("");
 }

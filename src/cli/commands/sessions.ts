@@ -30,7 +30,8 @@ export function define(sessions: Command): void {
     .action((name: string, { all }: { all?: boolean }) =>
       withMuster(sessions, async (muster) => {
         const session = await muster.sessions.show(name, all ? { count: Number.POSITIVE_INFINITY } : {});
-        printResult(sessions, session, printSession);
+        const briefing = await muster.sessions.briefing(name);
+        printResult(sessions, { ...session, briefing }, printSession);
       }),
     );
 
