@@ -41,6 +41,15 @@ export async function readMemories(
   });
 }
 
+/** With the scopes in the query SQLite would walk all of them, so the few rows are checked once read. */
+export const memoriesBy = (
+  services: Services,
+  scopes: Scope[],
+  key: "id" | "uid",
+  values: (number | string)[],
+): Promise<Stored[]> =>
+  readMemories(services, scopes, (all) => all.clearWhere().where(`memories.${key}`, "in", values));
+
 export const newestMemories = (
   services: Services,
   scopes: Scope[],
@@ -54,7 +63,7 @@ export const newestMemories = (
 
 // A literal, because a parameter would keep the planner off the partial index.
 export const pinnedMemories = (services: Services, scopes: Scope[]): Promise<Stored[]> =>
-  readMemories(services, scopes, (all) => all.where("pinned", "=", sql.lit(1)).orderBy("memories.id"));
+  readMemories(services, scopes, (all) => all.where("pinned", "=", sql.lit(1)));
 
 /** The memory with this id, wherever it is. The caller must still check that its lanes are held. */
 export async function locateMemory(services: Services, uid: string): Promise<Stored | undefined> {
@@ -62,7 +71,7 @@ export async function locateMemory(services: Services, uid: string): Promise<Sto
   if (!/^[0-9a-f]+$/.test(uid)) return undefined;
   const row = await db.selectFrom("memories").select("scope_id").where("uid", "=", uid).executeTakeFirst();
   const scopes = row ? [await scopeWithId(db, row.scope_id)] : [];
-  return (await readMemories(services, scopes, (all) => all.where("memories.uid", "=", uid)))[0];
+  return (await memoriesBy(services, scopes, "uid", [uid]))[0];
 }
 
 export async function historyOf(db: Db, memory: Stored): Promise<MemoryDetail["history"]> {

@@ -4,7 +4,7 @@ import type { Passage, Ranked } from "../store/text/rank.ts";
 import { searchText } from "../store/text/search.ts";
 import { itemOf } from "../store/text/text-index.ts";
 import { liftNeighbours } from "./neighbours.ts";
-import { readMemories, type Stored } from "./read.ts";
+import { memoriesBy, type Stored } from "./read.ts";
 import type { Scope } from "./scopes.ts";
 
 const CANDIDATES = 50;
@@ -23,9 +23,7 @@ async function matchesIn(services: Services, scopes: Scope[], query: Query, limi
     query,
     candidates: Math.max(CANDIDATES, limit),
     async load(keys) {
-      const found = await readMemories(services, scopes, (all) =>
-        all.where("memories.id", "in", keys.map(itemOf)),
-      );
+      const found = await memoriesBy(services, scopes, "id", keys.map(itemOf));
       return found.map((memory) => ({ text: memory.text, at: memory.created_at, memory }));
     },
   });

@@ -2,7 +2,7 @@ import { opening, textTokens } from "../context/tokens.ts";
 import type { Message } from "../core/messages.ts";
 import type { Held } from "../memory/lanes.ts";
 import { noteOf } from "../memory/present.ts";
-import { pinnedMemories, readMemories, type Stored } from "../memory/read.ts";
+import { memoriesBy, pinnedMemories, type Stored } from "../memory/read.ts";
 import { type Scope, visibleScopes } from "../memory/scopes.ts";
 import { relevantMemories } from "../memory/search.ts";
 import {
@@ -89,9 +89,7 @@ export class Recall {
     }
     const turns = await inView(this.db, this.viewer);
     if (turns.size === 0) return new Map();
-    const memories = await readMemories(this.turn.services, this.scopes, (all) =>
-      all.where("memories.uid", "in", [...turns.keys()]),
-    );
+    const memories = await memoriesBy(this.turn.services, this.scopes, "uid", [...turns.keys()]);
     const notesIn = (turn: number) => notesOf(memories.filter(({ uid }) => turns.get(uid) === turn));
     return new Map([...new Set(turns.values())].map((turn) => [turn, notesIn(turn)]));
   }

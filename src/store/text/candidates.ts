@@ -30,27 +30,43 @@ export async function findCandidates(collection: Collection, query: Query, count
   const frequency = (term: string) => frequencies.get(term) ?? 0;
   const rarity = rarityIn(collection.size, frequency);
 
-  // A list that was cut off is completed where it matters: for the documents that have other terms too.
-  const cutOff = terms.filter((term) => frequency(term) >= LISTED);
-  const present = terms.filter((term) => frequency(term) > 0);
-  const telling = present.filter(
-    (term) => frequency(term) <= Math.max(LISTED, TELLING_SHARE * collection.size),
+  const meetings = meetingsOf(
+    terms.filter((term) => frequency(term) > 0),
+    frequency,
+    collection.size,
+    count,
   );
-  const meetings = cutOff
-    .filter((term) => frequency(term) <= NEGLIGIBLE_SHARE * collection.size)
-    .map((term) => ({ ...having(term), any: telling.filter((other) => other !== term) }))
-    .filter(({ any }) => any.length > 0);
-  if (cutOff.length > 0 && present.length > 1) meetings.push({ ...having(...present), limit: count });
   const met = await collection.find(meetings);
-  for (const [index, { all }] of meetings.entries())
-    for (const term of all) holders.get(term)?.push(...(met[index] ?? []));
-
   const promise = new Map<number, number>();
-  for (const [term, keys] of holders) {
+  for (const [term, listed] of holders) {
     const weight = rarity(term) * (query.terms.get(term) ?? 0);
-    for (const key of new Set(keys)) promise.set(key, (promise.get(key) ?? 0) + weight);
+    const keys =
+      listed.length < LISTED
+        ? listed
+        : new Set(
+            listed.slice(0, count).concat(...met.filter((_, index) => meetings[index]?.all.includes(term))),
+          );
+    for (const key of keys) promise.set(key, (promise.get(key) ?? 0) + weight);
   }
   return { keys: best(promise, count), rarity };
+}
+
+/** A list that was cut off is completed where it matters: for the documents that have other terms too. */
+function meetingsOf(
+  terms: string[],
+  frequency: (term: string) => number,
+  size: number,
+  count: number,
+): Filter[] {
+  const cutOff = terms.filter((term) => frequency(term) >= LISTED);
+  if (cutOff.length === 0 || terms.length === 1) return [];
+  const telling = terms.filter((term) => frequency(term) <= Math.max(LISTED, TELLING_SHARE * size));
+  const withTelling = cutOff
+    .filter((term) => frequency(term) <= NEGLIGIBLE_SHARE * size)
+    .map((term) => ({ ...having(term), any: telling.filter((other) => other !== term) }))
+    .filter(({ any }) => any.length > 0);
+  // Three telling terms single a document out. Fewer need the help of all the rest.
+  return telling.length >= 3 ? withTelling : [...withTelling, { ...having(...terms), limit: count }];
 }
 
 /** How many documents have each term. For a list that was cut off, the latest documents are a sample. */
