@@ -1,3 +1,4 @@
+import { rmSync, symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { expectCompleted, mentions } from "../conformance/subject.ts";
 import { run } from "../support/world.ts";
@@ -32,6 +33,13 @@ describe.each(TRANSPORTS)("over %s", (transport) => {
     expect(world.read(configPath)).toBe(before);
   });
 
+  test("a subfolder of a worktree gets the instructions at its root", async () => {
+    const { world, model, turn } = await withCodex(transport, { files: { "AGENTS.md": "PROJECT-RULES" } });
+    world.git("worktree", "add", "../second");
+    expectCompleted(await turn("Go", { cwd: world.dir("second/src/deep") }));
+    expect(mentions(model.last, ["PROJECT-RULES"])).toHaveLength(1);
+  });
+
   test("an unreachable provider fails the turn, and is not tried for ever", async () => {
     const { model, turn } = await withCodex(transport);
     await model.close();
@@ -57,6 +65,20 @@ describe.each(TRANSPORTS)("over %s", (transport) => {
     expect((await turn("Go")).ended.failure).toMatchObject(failure);
     expect(await runtime.check()).toMatchObject([{ status: "fail", remedy: expect.stringContaining("npm") }]);
   });
+});
+
+test("project instructions are read under any name, but never through a link into a hidden folder", async () => {
+  const { world, model, configure, turn } = await withCodex();
+  configure((config) => Object.assign(config, { project_doc_fallback_filenames: ["RULES.md"] }));
+  world.write("RULES.md", "PROJECT-RULES");
+  const { resume } = await turn("First", { cwd: world.dir("repo/below") });
+  expect(model.last.text).toContain("PROJECT-RULES");
+
+  symlinkSync(world.write(`${world.musterHome}/secret`, "HIDDEN-TEXT"), `${world.repo}/AGENTS.md`);
+  await turn("Second", { resume, history: [{ role: "user", text: "Missed" }] });
+  rmSync(`${world.repo}/AGENTS.md`);
+  expectCompleted(await turn("Third", { resume }));
+  expect(model.last.text).not.toContain("HIDDEN-TEXT");
 });
 
 test("the check says to use exec when only app-server is missing", async () => {
@@ -95,6 +117,9 @@ test("without a sandbox, no command runs, and the user is told what to install",
 
   expect(world.exists("made")).toBe(false);
   const hint = expect.stringContaining("bubblewrap");
-  expect(first.ended.failure).toMatchObject({ kind: "unavailable", hint });
+  expect(first.of("tool.result")).toMatchObject([{ denied: true }]);
+  expect(first.of("notice")).toMatchObject([{ text: hint }]);
+  world.write("AGENTS.md", "Codex reads this through its sandbox too.");
+  expect((await turn("Go")).ended.failure).toMatchObject({ kind: "unavailable", hint });
   expect((await runtime.check()).at(-1)).toMatchObject({ name: "sandbox", status: "fail", remedy: hint });
 });

@@ -10,6 +10,7 @@ const MAX_PROMPT = 1_048_576;
 const GONE =
   /no rollout found|missing source rollout|history lineage|failed to read thread.*(?:empty|parse|metadata)|invalid (?:session|thread) id|unknown thread|(?:thread|session)\b.{0,50}not found|no saved session found/i;
 const BAD_SETTINGS = /config\.toml|(?:load|loading|parsing|invalid) config|model provider|CODEX_HOME/i;
+const NO_SANDBOX = /sandbox helper failed/;
 const RESETS_AT = /try again at (?:(\w{3} \d+)\w\w(, \d{4}) )?(\d+:\d\d [AP]M)/i;
 
 /** Ends a turn from wherever the cause is found. */
@@ -38,7 +39,7 @@ export function refusal(message: string): Failure {
   if (/already has an active writer/.test(message))
     return { kind: "busy", message, hint: "Close the other Codex that has this thread open." };
   if (GONE.test(message)) return { kind: "gone", message };
-  if (/sandbox helper failed/.test(message)) return { kind: "unavailable", message, hint: FIX_SANDBOX };
+  if (NO_SANDBOX.test(message)) return { kind: "unavailable", message, hint: FIX_SANDBOX };
   if (BAD_SETTINGS.test(message))
     return { kind: "unavailable", message, hint: "Fix that in Codex's own settings." };
   if (/unknown variant|unrecognized subcommand/.test(message))
@@ -62,6 +63,7 @@ export function turnFailure(error: JsonObject): Failure {
   const [details] = Object.values(objectOf(info));
   const named = /LimitExceeded$/.test(String(info)) ? 429 : info === "unauthorized" ? 401 : null;
   const status = countOf(objectOf(details).httpStatusCode) || named;
+  if (NO_SANDBOX.test(message)) return refusal(message);
   const isSignedOut = /missing environment variable|sign in again|log in again/i.test(message);
   if (isSignedOut) return { kind: "auth", message, hint: SIGN_IN };
   return providerFailure({ message, status, resetsAt: resetTime(message), signIn: SIGN_IN });

@@ -1,7 +1,7 @@
 import type { ConnectOptions } from "../contract.ts";
 
 type Confined = Pick<ConnectOptions, "access" | "hidden">;
-type Value = string | boolean | Value[] | { [key: string]: Value };
+type Value = string | number | boolean | Value[] | { [key: string]: Value };
 
 /** Settings that hold for one process, over the user's own. Their config.toml is never written. */
 export type Overrides = Record<string, Value>;

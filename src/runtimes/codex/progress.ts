@@ -1,9 +1,10 @@
-import type { ToolCall } from "../../core/events.ts";
+import type { ToolCall, ToolResult } from "../../core/events.ts";
 import { NO_USAGE } from "../../core/usage.ts";
 import type { RuntimeEvent, TranscriptEntry } from "../contract.ts";
+import { FIX_SANDBOX } from "./install.ts";
 import type { Rollouts } from "./rollout/files.ts";
 import { Tail, type TailStart } from "./rollout/tail.ts";
-import { leavesCommand } from "./rollout/tool-results.ts";
+import { lacksSandbox, leavesCommand } from "./rollout/tool-results.ts";
 
 /**
  * The steps and spend of a running thread, read from its rollout.
@@ -95,14 +96,20 @@ export class Progress {
     }
   }
 
+  private *result(result: ToolResult): Generator<RuntimeEvent> {
+    if (!leavesCommand(result)) this.unfinished.delete(result.id);
+    yield result;
+    if (lacksSandbox(result)) yield { type: "notice", text: FIX_SANDBOX };
+  }
+
   private *release(waitAtReply: boolean): Generator<RuntimeEvent> {
     for (let entry = this.waiting[0]; entry; entry = this.waiting[0]) {
       if (entry.type === "reply" && this.repliesAhead === 0 && waitAtReply) return;
       this.waiting.shift();
       const { at: _, ...event } = entry;
-      if (event.type === "tool.result" && !leavesCommand(event)) this.unfinished.delete(event.id);
       if (event.type === "reply" && this.repliesAhead > 0) this.repliesAhead--;
       else if (event.type === "tool.call") yield* this.call(event);
+      else if (event.type === "tool.result") yield* this.result(event);
       else if (event.type !== "prompt" && event.type !== "stopped" && event.type !== "damage") yield event;
     }
   }

@@ -25,10 +25,9 @@ const UNWANTED = [
 
 /** One `codex app-server` process, spoken to in JSON-RPC. */
 export class Client {
-  /** Ends when the process has. */
-  readonly incoming: AsyncIterator<Incoming>;
+  private readonly incoming: AsyncIterator<Incoming>;
   /** Rejects with why the process ended. */
-  readonly exited: Promise<never>;
+  private readonly exited: Promise<never>;
   private readonly child: Child;
   private readonly waiting = new Map<unknown, (response: JsonObject) => void>();
   private lastId = 0;
@@ -76,6 +75,12 @@ export class Client {
     this.waiting.delete(id);
     if (isObject(error)) throw new Failed(refusal(stringOf(error.message) ?? `Codex refused ${method}.`));
     return objectOf(result);
+  }
+
+  /** The next thing that Codex has said unasked. Rejects when the process has ended. */
+  async next(): Promise<Incoming> {
+    const next = await this.incoming.next();
+    return next.done ? this.exited : next.value;
   }
 
   /** `null` says that Muster does not know the request. */

@@ -9,6 +9,7 @@ import { PROFILE, toolServer } from "../overrides.ts";
 import { Progress } from "../progress.ts";
 import { resumePatiently, verifyThread } from "../resume.ts";
 import type { Client } from "./client.ts";
+import { hide, openingPermissions } from "./permissions.ts";
 
 export interface Thread {
   id: string;
@@ -37,14 +38,18 @@ export async function openThread(
     client.initialize().then(() => client.request("config/read", { cwd })),
     resume && verifyThread(rollouts, resume),
   ]);
+  const { permissions, overrides } = openingPermissions(options, objectOf(config));
   const settings = {
     model: options.model,
-    permissions: options.access === "full" ? ":danger-full-access" : PROFILE,
+    permissions,
     approvalPolicy: options.approve && options.access !== "full" ? "on-request" : "never",
     approvalsReviewer: "user",
     developerInstructions: joinInstructions(objectOf(config).developer_instructions, options.instructions),
     // The token travels on Codex's input, and so is in no file, argument or environment.
-    config: server && toolServer(server.url, { http_headers: { Authorization: `Bearer ${server.token}` } }),
+    config: {
+      ...overrides,
+      ...(server && toolServer(server.url, { http_headers: { Authorization: `Bearer ${server.token}` } })),
+    },
   };
 
   // Given a `cwd`, a start would mark the folder as trusted in the user's config.toml.
@@ -58,10 +63,11 @@ export async function openThread(
   const thread = objectOf(opened.thread);
   const [id, path] = [String(thread.id), String(thread.path)];
   if (resume && id !== resume.id) throw gone("Codex answered with another one");
-  if (options.access !== "full" && objectOf(opened.activePermissionProfile).id !== settings.permissions) {
+  if (options.access !== "full" && objectOf(opened.activePermissionProfile).id !== permissions) {
     const message = `Codex did not apply the permissions for ${options.access} access.`;
     throw new Failed({ kind: "unavailable", message, hint: "Check Codex's requirements.toml." });
   }
+  if (options.access !== "full" && permissions !== PROFILE) await hide(client, id);
   const offset = statSync(path, { throwIfNoEntry: false })?.size;
   return {
     id,

@@ -28,12 +28,11 @@ export class Turn {
     const { client, thread } = this;
     try {
       for (;;) {
-        const next = await client.incoming.next();
-        if (next.done) return await client.exited;
-        const { method, params } = next.value;
+        const incoming = await client.next();
+        const { method, params } = incoming;
         const turn = objectOf(params.turn);
         // Sub-agents share the connection, and complete turns of their own.
-        if (method !== "turn/completed" || turn.id !== turnId) yield* this.handle(next.value);
+        if (method !== "turn/completed" || turn.id !== turnId) yield* this.handle(incoming);
         else if (turn.status === "failed") throw new Failed(turnFailure(objectOf(turn.error)));
         else return turn.status === "completed";
       }

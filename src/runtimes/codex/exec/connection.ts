@@ -7,13 +7,13 @@ import { withQuotedHistory } from "../../quoted-history.ts";
 import { withEnding } from "../ending.ts";
 import { checkPromptSize, earlyExit, Failed, gone, turnFailure } from "../failures.ts";
 import type { Install } from "../install.ts";
-import { joinInstructions, lateInstructions, usersInstructions } from "../instructions.ts";
+import { lateInstructions } from "../instructions.ts";
 import { placeholderSweeper } from "../placeholders.ts";
 import { Progress } from "../progress.ts";
 import { resumePatiently, verifyThread } from "../resume.ts";
 import { lastModelOf } from "../rollout/describe.ts";
 import type { TailStart } from "../rollout/tail.ts";
-import { type ExecProcess, startExec } from "./process.ts";
+import { type ExecProcess, startExec, usersConfig } from "./process.ts";
 
 type Launch = ExecProcess & { start: Omit<TailStart, "id"> };
 
@@ -63,11 +63,11 @@ export class ExecConnection implements Connection {
     const file = resume && (await verifyThread(install.rollouts, resume));
     // Without a model, `exec resume` goes back to the configured one, which can cost a compaction.
     const model = this.options.model ?? (file && (await lastModelOf(file)));
-    const instructions = joinInstructions(await usersInstructions(install), this.options.instructions);
+    const config = await usersConfig(install);
     const tools = await this.tools;
     if (this.closed) throw new Failed({ kind: "other", message: "The connection to Codex is closed." });
     const start = file && isCompressed(file.path) ? { since: Date.now() } : { offset: file?.size };
-    this.running = startExec(install, { ...this.options, model, resume, instructions }, tools);
+    this.running = startExec(install, { ...this.options, model, resume }, config, tools);
     return { ...this.running, start };
   }
 

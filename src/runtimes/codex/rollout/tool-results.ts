@@ -13,9 +13,12 @@ const REFUSED =
 const NOT_RUN = /^(?:\w+ failed|failed to parse|unsupported (?:custom tool )?call|apply_patch verif|aborted)/;
 /** Codex does not say when its sandbox stopped a command, so the system's own words have to. */
 const BLOCKED =
-  /read-only file system|permission denied|operation not permitted|network is unreachable|could not resolve host|failure in name resolution|^Failed to write file/im;
+  /read-only file system|permission denied|operation not permitted|network is unreachable|could not resolve host|failure in name resolution|^Failed to write file|\bbwrap: /im;
 /** A script that succeeds prints the results of its commands as JSON. */
 const FAILED_INSIDE = /"exit_code":[1-9]/;
+
+export const lacksSandbox = ({ denied, output }: ToolResult): boolean =>
+  denied === true && /(?:^|"output":")bwrap: /.test(output);
 
 /** Whether a command goes on after this, its answer. */
 export const leavesCommand = ({ output }: ToolResult): boolean =>
