@@ -4,7 +4,16 @@ import { blockingParent, statsAt } from "./disk.ts";
 import { Pace } from "./pace.ts";
 import { type BytePath, childOf, isWithin, onDisk } from "./paths.ts";
 import { MIB, readFile, stateOf } from "./read-file.ts";
-import { type Change, changeOf, type FileState, fileAt, isBlindTo, isSame, named } from "./snapshot.ts";
+import {
+  type Change,
+  changeOf,
+  type FileState,
+  fileAt,
+  isBlindTo,
+  isSame,
+  named,
+  stampOf,
+} from "./snapshot.ts";
 import { isInView, isWalked, type View } from "./view.ts";
 import { type Tree, walk } from "./walk.ts";
 import type { Watcher } from "./watcher.ts";
@@ -136,8 +145,8 @@ export class LiveView {
       const isLarge = stats !== null && stats.size > MAX_HASHED_BYTES && stats.isFile();
       if (isLarge && known?.mtime === stats.mtimeMs && known.size === stats.size) return stats;
       const state = isLarge
-        ? stateOf(stats, `${stats.size} bytes at ${stats.mtimeMs}`)
-        : (await readFile(onDisk(root, path), this.pace, stats))?.state;
+        ? stateOf(stampOf(stats), `${stats.size} bytes at ${stats.mtimeMs}`)
+        : stats && (await readFile(onDisk(root, path), this.pace))?.state;
       if (!this.stopping.signal.aborted) this.report(path, state ?? null);
       return stats;
     } catch {

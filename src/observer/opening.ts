@@ -70,7 +70,7 @@ export async function takeOpening(
   const bytes = bytesToRead(walked.unread);
   if (bytes > tree.maxReadBytes)
     throw overLimit(`more than ${tree.maxReadBytes / MIB} MiB to read`, "max_read_mb");
-  if (bytesToRead(walked.unread.filter(({ stats }) => stats.size <= MAX_KEPT_BYTES)) > storage.capBytes)
+  if (bytesToRead(walked.unread.filter(({ stamp }) => stamp.size <= MAX_KEPT_BYTES)) > storage.capBytes)
     throw overLimit(`more than ${storage.capBytes / MIB} MiB to copy`, "max_store_mb");
   if (walked.unread.length > LONG_SCAN.files || bytes > LONG_SCAN.bytes) onLongScan?.(walked.unread.length);
 

@@ -11,7 +11,7 @@ import type { FileState } from "./snapshot.ts";
 const BLOCK_BYTES = 256 * 1024;
 const HEADER_BYTES = 8;
 const BLOCKS_IN_FLIGHT = 8;
-const FASTEST = { params: { [constants.BROTLI_PARAM_QUALITY]: 1 }, chunkSize: BLOCK_BYTES };
+const FASTEST = { params: { [constants.BROTLI_PARAM_QUALITY]: 0 }, chunkSize: BLOCK_BYTES };
 
 const compress = promisify(brotliCompress);
 

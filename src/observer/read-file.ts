@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
-import { closeSync, constants, fstatSync, openSync, readlinkSync, readSync, type Stats } from "node:fs";
+import { closeSync, constants, fstatSync, openSync, readlinkSync, readSync } from "node:fs";
 import { MusterError } from "../core/errors.ts";
 import { isFileOrLink, statsAt, unlessMissing } from "./disk.ts";
 import type { Pace } from "./pace.ts";
 import { sha256 } from "./pack.ts";
-import { type FileState, hasStamp } from "./snapshot.ts";
+import { type FileState, hasStamp, type Stamp, stampOf, typeOf } from "./snapshot.ts";
 
 export const MIB = 1024 * 1024;
 /** Larger files are hashed as a stream, and no copy of them is kept. */
@@ -19,43 +19,48 @@ export interface Reading {
   bytes: Buffer | null;
 }
 
-export const stateOf = (stats: Stats, sha256: string): FileState => ({
-  ctime: stats.ctimeMs,
-  mtime: stats.mtimeMs,
-  size: stats.size,
-  ino: stats.ino,
-  mode: stats.mode,
+export const stateOf = ({ ctime, mtime, size, ino, mode }: Stamp, sha256: string): FileState => ({
+  ctime,
+  mtime,
+  size,
+  ino,
+  mode,
   sha256,
   pack: "",
   offset: 0,
 });
 
+function stampAt(path: string | Buffer): Stamp | null {
+  const stats = statsAt(path);
+  return stats && isFileOrLink(stats) ? stampOf(stats) : null;
+}
+
 /** Reads a file, or the target's name of a link. `null` when neither is there; throws when it cannot be read. */
 export async function readFile(
   path: string | Buffer,
   pace: Pace,
-  seen = statsAt(path),
+  seen = stampAt(path),
 ): Promise<Reading | null> {
-  for (let attempt = 1, stats = seen; stats && isFileOrLink(stats); attempt++, stats = statsAt(path)) {
+  for (let attempt = 1, stamp = seen; stamp; attempt++, stamp = stampAt(path)) {
     if (attempt > ATTEMPTS) throw new MusterError("failed", "it kept changing while it was read");
-    const reading = stats.isFile() ? await readSteady(path, stats, pace) : readLink(path, stats);
+    const reading = typeOf(stamp) === "link" ? readLink(path, stamp) : await readSteady(path, stamp, pace);
     if (reading) return reading;
   }
   return null;
 }
 
-function readLink(path: string | Buffer, stats: Stats): Reading | null {
+function readLink(path: string | Buffer, stamp: Stamp): Reading | null {
   const bytes = unlessMissing(() => readlinkSync(path, "buffer"));
-  return bytes && { state: { ...stateOf(stats, sha256(bytes)), size: bytes.length }, bytes };
+  return bytes && { state: { ...stateOf(stamp, sha256(bytes)), size: bytes.length }, bytes };
 }
 
-/** `null` when the file is no longer as `stats` describes it. */
-async function readSteady(path: string | Buffer, stats: Stats, pace: Pace): Promise<Reading | null> {
+/** `null` when the file is no longer as `stamp` describes it. */
+async function readSteady(path: string | Buffer, stamp: Stamp, pace: Pace): Promise<Reading | null> {
   const file = unlessMissing(() => openSync(path, FLAGS));
   if (file === null) return null;
   try {
-    const bytes = stats.size > MAX_KEPT_BYTES ? null : readWhole(file, stats.size);
-    const state = stateOf(stats, bytes ? sha256(bytes) : await hashStream(file, stats.size, pace));
+    const bytes = stamp.size > MAX_KEPT_BYTES ? null : readWhole(file, stamp.size);
+    const state = stateOf(stamp, bytes ? sha256(bytes) : await hashStream(file, stamp.size, pace));
     return hasStamp(state, fstatSync(file)) ? { state, bytes } : null;
   } finally {
     closeSync(file);

@@ -15,25 +15,25 @@ export const isCopied = (file: FileState, { pack, older }: Copies): boolean =>
   older.has(file.pack) || file.pack === pack.name || file.size === 0 || file.size > MAX_KEPT_BYTES;
 
 export const bytesToRead = (unread: Unread[]): number =>
-  unread.reduce((sum, { stats }) => sum + stats.size, 0);
+  unread.reduce((sum, { stamp }) => sum + stamp.size, 0);
 
 /** Completes a walk's snapshot by reading what changed. Past the budget, the largest files stay unknown. */
 export async function readChanged(tree: Tree, walked: Walk, pace: Pace, copies?: Copies): Promise<Snapshot> {
-  const { snapshot, settledBefore } = walked;
-  const unread = walked.unread.sort((a, b) => a.stats.size - b.stats.size);
-  for (let excess = bytesToRead(unread) - tree.maxReadBytes; excess > 0; ) {
-    const largest = unread.pop();
-    if (!largest) break;
+  const { snapshot, unread, settledBefore } = walked;
+  let excess = bytesToRead(unread) - tree.maxReadBytes;
+  if (excess > 0) unread.sort((a, b) => a.stamp.size - b.stamp.size);
+  for (let largest = unread.at(-1); largest && excess > 0; largest = unread.at(-1)) {
     snapshot.unknown.set(largest.path, "past observer.max_read_mb");
-    excess -= largest.stats.size;
+    excess -= largest.stamp.size;
+    unread.pop();
   }
 
   // Copies are read back in path order, which is quickest when they were written in it.
-  for (const { path, stats, known, entries } of unread.sort(byPath)) {
+  for (const { path, stamp, known, entries } of unread.sort(byPath)) {
     if (pace.due) await pace.rest();
     let reading: Reading | null = null;
     try {
-      reading = await readFile(onDisk(tree.root, path), pace, stats);
+      reading = await readFile(onDisk(tree.root, path), pace, stamp);
     } catch (error) {
       snapshot.unknown.set(path, reasonOf(error));
     }

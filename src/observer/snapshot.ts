@@ -2,13 +2,17 @@ import { constants, type Stats } from "node:fs";
 import type { FileChange, FileSide } from "../core/changes.ts";
 import { type BytePath, byPath, childOf, nameOf, parentOf, parentsOf, show } from "./paths.ts";
 
-/** A file or link: what `lstat` said, the hash of its bytes, and where a copy of them is kept. */
-export interface FileState {
+/** What `lstat` says of a file or link. While it holds, the bytes are taken to be the same. */
+export interface Stamp {
   ctime: number;
   mtime: number;
   size: number;
   ino: number;
   mode: number;
+}
+
+/** A file or link, the hash of its bytes, and where a copy of them is kept. */
+export interface FileState extends Stamp {
   sha256: string;
   /** "" when there is no copy. */
   pack: string;
@@ -45,7 +49,15 @@ export const emptySnapshot = (): Snapshot => ({ folders: new Map(), pruned: new 
 export const fileAt = (snapshot: Snapshot, path: BytePath): FileState | null =>
   snapshot.folders.get(parentOf(path))?.entries.get(nameOf(path)) ?? null;
 
-export const hasStamp = (file: Omit<FileState, "sha256" | "pack" | "offset">, stats: Stats): boolean =>
+export const stampOf = ({ ctimeMs, mtimeMs, size, ino, mode }: Stats): Stamp => ({
+  ctime: ctimeMs,
+  mtime: mtimeMs,
+  size,
+  ino,
+  mode,
+});
+
+export const hasStamp = (file: Stamp, stats: Stats): boolean =>
   file.ctime === stats.ctimeMs &&
   file.mtime === stats.mtimeMs &&
   file.size === stats.size &&

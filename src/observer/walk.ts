@@ -10,6 +10,8 @@ import {
   type Folder,
   hasStamp,
   type Snapshot,
+  type Stamp,
+  stampOf,
   UNTRUSTED,
 } from "./snapshot.ts";
 import type { StampChecker } from "./stamp-checker.ts";
@@ -44,7 +46,7 @@ export interface WalkOptions {
 /** A file that is new, or whose stamp has moved. Its state belongs in `entries`. */
 export interface Unread {
   path: BytePath;
-  stats: Stats;
+  stamp: Stamp;
   known: FileState | null;
   entries: Folder["entries"];
 }
@@ -128,7 +130,7 @@ export async function walk(tree: Tree, options: WalkOptions): Promise<Walk> {
         if (folder === old) folder = { ...old, entries: new Map(old.entries) };
         folder.entries.set(name, null);
       }
-      if (isFile) unread.push({ path, stats, known, entries: folder.entries });
+      if (isFile) unread.push({ path, stamp: stampOf(stats), known, entries: folder.entries });
       else if (stats?.isDirectory()) {
         files--;
         if (prunes(path, sameRules)) snapshot.pruned.add(path);
