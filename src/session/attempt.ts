@@ -1,7 +1,8 @@
+import { messageOf } from "../core/errors.ts";
 import type { Spend, ThreadState, Waste } from "../core/events.ts";
 import { priced } from "../ledger/prices.ts";
 import { loadAfter, wasteOf } from "../ledger/thread-load.ts";
-import type { Ended, Runtime, RuntimeEvent } from "../runtimes/contract.ts";
+import type { Connection, Ended, Runtime, RuntimeEvent, TurnRequest } from "../runtimes/contract.ts";
 import type { Db } from "../store/store.ts";
 import type { Budget } from "./budget.ts";
 import { type Delivery, prepareDelivery } from "./delivery.ts";
@@ -39,12 +40,8 @@ export class Attempt {
     const delivery = await prepareDelivery(turn, runtime, this.thread);
     const { history, conversation } = delivery;
     let ended = failed("other", `${runtime.name} stopped without ending its turn.`);
-    for await (const event of connection.run({
-      prompt: turn.prompt,
-      history,
-      conversation,
-      signal: turn.signal,
-    })) {
+    const request = { prompt: turn.prompt, history, conversation, signal: turn.signal };
+    for await (const event of eventsOf(connection, request)) {
       if (event.type === "ended") ended = event;
       else if (event.type !== "thread" || !this.thread) await this.take(event, delivery);
       else if (event.id !== this.thread.native_id) {
@@ -136,6 +133,15 @@ export class Attempt {
       }),
     });
     return waste ?? undefined;
+  }
+}
+
+/** A runtime must not throw. If one does, its turn still gets an ending. */
+async function* eventsOf(connection: Connection, request: TurnRequest): AsyncGenerator<RuntimeEvent> {
+  try {
+    yield* connection.run(request);
+  } catch (error) {
+    yield failed("other", messageOf(error));
   }
 }
 
