@@ -1,4 +1,5 @@
-import { open } from "node:fs/promises";
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { setImmediate as breathe } from "node:timers/promises";
 import { type Line, MAX_LINE_BYTES, splitLines } from "../core/lines.ts";
 import { type JsonObject, parseObject } from "./json.ts";
 
@@ -51,21 +52,25 @@ export function describeDamage({ damage, offset }: Found): string {
   return `the line at byte ${offset} is corrupt`;
 }
 
-/** Reads start small, for callers that want only the top of a file. */
+/**
+ * Reads start small, for callers that want only the top of a file. They block, since a trip through the thread
+ * pool costs more than a small read, so the event loop gets a turn before each.
+ */
 async function* chunksOf(path: string, from: number): AsyncGenerator<Buffer> {
-  const file = await open(path);
+  const file = openSync(path, "r");
   try {
-    const { size } = await file.stat();
+    const { size } = fstatSync(file);
     let wanted = FIRST_READ_BYTES;
     for (let position = from; position < size; wanted = Math.min(wanted * 4, LARGEST_READ_BYTES)) {
       const buffer = Buffer.allocUnsafe(Math.min(wanted, size - position));
-      const { bytesRead } = await file.read({ buffer, position });
+      await breathe();
+      const bytesRead = readSync(file, buffer, 0, buffer.length, position);
       if (bytesRead === 0) return;
       position += bytesRead;
       yield buffer.subarray(0, bytesRead);
     }
   } finally {
-    await file.close();
+    closeSync(file);
   }
 }
 
