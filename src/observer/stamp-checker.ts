@@ -37,9 +37,13 @@ export class StampChecker {
     const listed = [...folders.values()];
     if (listed.reduce((sum, { entries }) => sum + entries.size, 0) < MIN_ENTRIES) return;
     const workerData: StampThreadData = { root: this.root, name, shelves };
-    const worker = new Worker(builtFile("stamp-thread.js"), { workerData, execArgv: [] });
-    worker.on("error", () => {}).unref();
-    this.thread = { name, worker, indexes: new Map(listed.map((folder, index) => [folder, index])) };
+    try {
+      const worker = new Worker(builtFile("stamp-thread.js"), { workerData, execArgv: [] });
+      worker.on("error", () => {}).unref();
+      this.thread = { name, worker, indexes: new Map(listed.map((folder, index) => [folder, index])) };
+    } catch {
+      // The host may forbid threads.
+    }
   }
 
   /** Call as a walk begins. */
