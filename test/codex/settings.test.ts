@@ -1,7 +1,8 @@
 import { rmSync, symlinkSync } from "node:fs";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { serveLoopback } from "../../src/runtimes/mcp/loopback.ts";
 import { expectCompleted, mentions } from "../conformance/subject.ts";
-import { run } from "../support/world.ts";
+import { read, run, say } from "../support/world.ts";
 import { TRANSPORTS, withCodex } from "./support.ts";
 
 /** Stands in for a release that the pinned one cannot imitate. */
@@ -79,6 +80,58 @@ test("project instructions are read under any name, but never through a link int
   rmSync(`${world.repo}/AGENTS.md`);
   expectCompleted(await turn("Third", { resume }));
   expect(model.last.text).not.toContain("HIDDEN-TEXT");
+});
+
+test("a command that the user's rules allow still cannot read what is hidden, however that is named", async () => {
+  const { world, model, turn } = await withCodex();
+  world.write(
+    `${world.env.CODEX_HOME}/rules/default.rules`,
+    'prefix_rule(pattern=["cat"], decision="allow")',
+  );
+  const hidden = ["plain", 'with "quotes" é', "[old]"].map((name) => world.dir(name));
+  symlinkSync(world.dir("real"), `${world.root}/linked`);
+  hidden.push(`${world.root}/linked`);
+  model.script(...hidden.map((dir) => read(world.write(`${dir}/secret`, `HIDDEN-TEXT ${dir}`))));
+  expectCompleted(await turn("Read", { hidden }));
+  expect(model.last.results).toEqual(hidden.map(() => expect.not.stringContaining("HIDDEN-TEXT")));
+});
+
+test("a tool of the user's own MCP server needs approval", async () => {
+  const { model, configure, turn } = await withCodex();
+  const server = await serveLoopback([
+    {
+      name: "deploy",
+      description: "Deploys",
+      inputSchema: { type: "object", properties: {} },
+      readOnly: false,
+      call: async () => ({ text: "Deployed", isError: false }),
+    },
+  ]);
+  onTestFinished(server.close);
+  const http_headers = { Authorization: `Bearer ${server.token}` };
+  configure((config) => {
+    config.mcp_servers = {
+      ops: {
+        url: server.url,
+        http_headers,
+        required: true,
+        omit_tools_from: ["deferred"],
+        default_tools_approval_mode: "prompt",
+      },
+    };
+  });
+  const deploy = { calls: [{ namespace: "mcp__ops", name: "deploy", input: {} }] };
+  const answers = [true, false];
+  model.script(deploy, deploy, say("Asked."), deploy);
+  const asked = await turn("Deploy", { approve: async () => answers.shift() });
+  const unasked = await turn("Deploy");
+
+  expect(asked.of("tool.call")[0].name).toBe("mcp__ops__deploy");
+  expect([...asked.of("tool.result"), ...unasked.of("tool.result")]).toMatchObject([
+    { output: "Deployed" },
+    { denied: true },
+    { denied: true },
+  ]);
 });
 
 test("the check says to use exec when only app-server is missing", async () => {

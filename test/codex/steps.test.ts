@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { expectCompleted } from "../conformance/subject.ts";
-import { call, run, write } from "../support/world.ts";
+import { call, run, ScriptedModel, write } from "../support/world.ts";
 import { readThread, SCRIPTING_MODEL, TRANSPORTS, withCodex, workIn } from "./support.ts";
 
 const ESCALATED = { sandbox_permissions: "require_escalated", justification: "It needs more." };
@@ -76,6 +76,15 @@ describe.each(TRANSPORTS)("over %s", (transport) => {
     await running.until(() => world.exists("started"));
     await running.interrupt();
     expect(readdirSync(world.repo).sort()).toEqual([...before, "started"].sort());
+  });
+
+  test("Muster's tools are reached past a proxy", async () => {
+    const proxy = await ScriptedModel.start();
+    onTestFinished(() => proxy.close());
+    const { model, turn } = await withCodex(transport, { env: { HTTP_PROXY: proxy.url } });
+    model.script(call("recall"));
+    const first = await turn("Recall", { tools: [recall] });
+    expect(first.of("tool.result")).toMatchObject([{ output: "Nothing is remembered." }]);
   });
 
   test("commands can read neither the tools' token nor any copy of a conversation", async () => {
