@@ -12,6 +12,7 @@ import type { FileChanges, Verdict } from "./session/changes/types.ts";
 import { memoryApi } from "./session/memory.ts";
 import { reportTokens } from "./session/tokens.ts";
 import type { Chat, ChatOptions, Sessions, TurnEvent, TurnOptions } from "./session/types.ts";
+import type { Verification } from "./session/verify/types.ts";
 import { openServices } from "./store/services.ts";
 
 export type { Benchmark, BenchmarkOptions, Scores } from "./context/benchmark/types.ts";
@@ -29,7 +30,9 @@ export type * from "./memory/types.ts";
 export type * from "./runtimes/contract.ts";
 export type * from "./session/adoption/types.ts";
 export type * from "./session/changes/types.ts";
+export type * from "./session/transfer/types.ts";
 export type * from "./session/types.ts";
+export type * from "./session/verify/types.ts";
 
 export interface MusterOptions extends HostOptions, Identity {
   /** Runtimes of your own, chosen by name like the built-in ones. */
@@ -52,6 +55,8 @@ export interface Muster {
   /** Serves the memory tools over MCP on stdin and stdout, as the caller or a session, until stdin ends. */
   serveMcp(options?: { session?: string }): Promise<void>;
   tokens(query?: LedgerQuery): Promise<LedgerReport>;
+  /** Checks the database, and the chains, receipts and ledger of the caller's sessions. */
+  verify(): Promise<Verification>;
   /** Interrupts any running turn, stops the runtimes and closes the store. */
   close(): Promise<void>;
 }
@@ -73,7 +78,7 @@ export async function openMuster(options: MusterOptions = {}): Promise<Muster> {
 
   return {
     caller: services.caller,
-    sessions: sessionsApi(services),
+    sessions: sessionsApi(services, () => loadRuntimes(services, options)),
     threads: threadsApi(services, () => loadRuntimes(services, options)),
     changes: changesApi(services),
     memory: memoryApi(services),
@@ -90,6 +95,7 @@ export async function openMuster(options: MusterOptions = {}): Promise<Muster> {
       (await import("./session/search.ts")).searchSessions(services, query, filter),
     serveMcp: async ({ session } = {}) => (await import("./session/mcp.ts")).serveMcp(services, session),
     tokens: (query) => reportTokens(services, query),
+    verify: async () => (await import("./session/verify/verify.ts")).verifyStore(services),
     async close() {
       await Promise.all([...chats].map((opened) => opened.close()));
       await services.store.close();

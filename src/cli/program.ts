@@ -7,7 +7,11 @@ type Load = () => Promise<{ define(command: Command): void }>;
 /** Only the command that is run gets loaded, which keeps `--help` as quick as Node itself. */
 const COMMANDS: [name: string, summary: string, load: Load][] = [
   ["chat", "run a turn, or chat on a terminal", () => import("./commands/chat.ts")],
-  ["sessions", "list, show, rename, fork and delete sessions", () => import("./commands/sessions.ts")],
+  [
+    "sessions",
+    "list, show, rename, fork, export and delete sessions",
+    () => import("./commands/sessions.ts"),
+  ],
   [
     "adopt",
     "make sessions of existing Codex, Claude Code and Pi threads",
@@ -20,6 +24,7 @@ const COMMANDS: [name: string, summary: string, load: Load][] = [
   ["memory", "add, find, correct and forget memories", () => import("./commands/memory.ts")],
   ["tokens", "show tokens and cost", () => import("./commands/tokens.ts")],
   ["benchmark", "score how well folding saves tokens", () => import("./commands/benchmark.ts")],
+  ["verify", "check that the record has not been damaged", () => import("./commands/verify.ts")],
   ["runtime", "list the runtimes and check that they work", () => import("./commands/runtime.ts")],
   ["mcp", "serve memory and search to an MCP client", () => import("./commands/mcp.ts")],
   ["demo", "see Muster work, with no key and no agent", () => import("./commands/demo.ts")],

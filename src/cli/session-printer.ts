@@ -25,6 +25,9 @@ export function printSession(session: SessionDetail & { briefing: Briefing }): v
     );
   for (const turn of turns) printTurn(turn);
   stdout.line(stdout.style("dim", `\nContinue with: muster chat -c ${plain(shellWord(name))}`));
+  for (const { runtime, command } of session.threads)
+    if (command)
+      stdout.line(stdout.style("dim", plain(`Or in ${runtime} itself: cd ${shellWord(cwd)} && ${command}`)));
 }
 
 function printTurn(turn: TurnSummary): void {

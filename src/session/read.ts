@@ -4,6 +4,7 @@ import type { Db } from "../store/store.ts";
 import type { Link } from "./chain.ts";
 
 const PAGE = 2000;
+const LINK_PAGE = 250;
 
 /** Events by `seq`, both ends included. */
 export interface EventRange {
@@ -42,6 +43,24 @@ export async function* eventPages(
     const last = rows[PAGE - 1];
     if (!last) return;
     from = last.seq + 1;
+  }
+}
+
+/** A record's rows as they are stored, erased ones too, up to the event `last`. `SessionLog.restoreIn` takes them. */
+export async function* linkPages(db: Db, sessionId: number, last: number): AsyncGenerator<Link[]> {
+  for (let after = Number.MIN_SAFE_INTEGER; ; ) {
+    const links = await db
+      .selectFrom("events")
+      .select(["seq", "turn", "type", "at", "salt", "digest", "hash", "payload"])
+      .where("session_id", "=", sessionId)
+      .where((row) => row.between("seq", after + 1, last))
+      .orderBy("seq")
+      .limit(LINK_PAGE)
+      .execute();
+    if (links.length > 0) yield links;
+    const end = links[LINK_PAGE - 1];
+    if (!end) return;
+    after = end.seq;
   }
 }
 

@@ -1,7 +1,9 @@
 import type { Recorded, SessionEvent } from "../core/events.ts";
 import { addUsage, NO_USAGE, promptTokens } from "../core/usage.ts";
 import { sessionSpending } from "../ledger/report.ts";
+import type { Runtimes } from "../runtimes/registry.ts";
 import type { Services } from "../store/services.ts";
+import { openCommand } from "./adoption/open-command.ts";
 import { findSession, holdsRoles, rolesOf, type Session } from "./find.ts";
 import { summaryOf } from "./list.ts";
 import { isRunning } from "./lock.ts";
@@ -28,6 +30,7 @@ export async function showSession(
   services: Services,
   name: string,
   range: TurnRange = {},
+  runtimes?: () => Promise<Runtimes>,
 ): Promise<SessionDetail> {
   const { db } = services.store;
   const session = await findSession(services, name);
@@ -51,7 +54,13 @@ export async function showSession(
     fold: session.fold,
     budgetUsd: session.budget_usd,
     turnCount: session.turns,
-    threads: threads.map(({ runtime, native_id }) => ({ runtime, id: native_id })),
+    threads: await Promise.all(
+      threads.map(async (thread) => ({
+        runtime: thread.runtime,
+        id: thread.native_id,
+        command: runtimes ? await openCommand(await runtimes(), thread) : null,
+      })),
+    ),
     outlook: current ? outlookFor(session, current, services.settings) : null,
     turns,
   };

@@ -16,6 +16,7 @@ import type {
 import type { ContextMode, FoldProfile } from "../core/options.ts";
 import type { Usage } from "../core/usage.ts";
 import type { Outlook, Spending } from "../ledger/types.ts";
+import type { Transfer } from "./transfer/types.ts";
 
 /** Which session to open. With neither `session` nor `continue`, a new one is named after its first prompt. */
 export interface ChatOptions {
@@ -133,6 +134,8 @@ export interface TurnSummary {
 export interface ThreadSummary {
   runtime: string;
   id: string;
+  /** Opens it in the runtime itself, from the session's directory. `null` when its file is gone. */
+  command: string | null;
 }
 
 export interface SessionDetail extends Omit<SessionSummary, "turns"> {
@@ -182,7 +185,7 @@ export interface SessionFilter {
   offset?: number;
 }
 
-export interface Sessions {
+export interface Sessions extends Transfer {
   /** Newest use first. */
   list(filter?: SessionFilter): Promise<SessionSummary[]>;
   show(name: string, range?: TurnRange): Promise<SessionDetail>;

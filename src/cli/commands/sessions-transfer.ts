@@ -1,7 +1,13 @@
-import { once } from "node:events";
 import { createReadStream } from "node:fs";
 import type { Command } from "commander";
-import { type Imported, type ImportOptions, MusterError, messageOf, plural, resumeCommand } from "../../index.ts";
+import {
+  type Imported,
+  type ImportOptions,
+  MusterError,
+  messageOf,
+  plural,
+  resumeCommand,
+} from "../../index.ts";
 import { printResult, withMuster } from "../invocation.ts";
 import { notice, plain, stdout } from "../output.ts";
 
@@ -14,7 +20,7 @@ export function defineTransfer(sessions: Command): void {
       withMuster(sessions, async (muster) => {
         // Inside a JSON string, the escapes that make text safe for a terminal mean the same text.
         for await (const piece of muster.sessions.export(name, options))
-          if (!process.stdout.write(plain(piece))) await once(process.stdout, "drain");
+          if (!(await written(plain(piece)))) return;
       }),
     );
 
@@ -28,8 +34,19 @@ export function defineTransfer(sessions: Command): void {
       const imported = await withMuster(sessions, (muster) => muster.sessions.import(bytesOf(file), options));
       printResult(sessions, imported, printImported);
       if (imported.requestsLeftOut > 0)
-        notice(`Left out the spend of ${plural(imported.requestsLeftOut, "request")}: another copy here has it.`);
+        notice(
+          `Left out the spend of ${plural(imported.requestsLeftOut, "request")}: another copy here has it.`,
+        );
     });
+}
+
+/** Waits for the text to leave. A reader that has gone is no fault, but a full disk is. */
+function written(text: string): Promise<boolean> {
+  return new Promise((resolve, reject) => {
+    process.stdout.write(text, (error?: NodeJS.ErrnoException | null) =>
+      error && error.code !== "EPIPE" ? reject(error) : resolve(!error),
+    );
+  });
 }
 
 async function* bytesOf(file: string): AsyncGenerator<Buffer> {

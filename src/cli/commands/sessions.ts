@@ -5,6 +5,7 @@ import { ago, notice, plain, stdout } from "../output.ts";
 import { printSession } from "../session-printer.ts";
 import { costText } from "../spending.ts";
 import { printTable } from "../table.ts";
+import { defineTransfer } from "./sessions-transfer.ts";
 
 const PAGE = 30;
 
@@ -64,6 +65,8 @@ export function define(sessions: Command): void {
         done({ name, deleted: true }, `Deleted "${name}".`);
       }),
     );
+
+  defineTransfer(sessions);
 }
 
 function printList(found: SessionSummary[], limit: number): void {

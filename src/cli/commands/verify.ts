@@ -16,7 +16,9 @@ export function define(verify: Command): void {
 
 function print({ ok, sessions, events, erased, receipts, faults }: Verification): void {
   for (const { check, session, message } of faults)
-    stdout.line(`${stdout.style("red", `${check}:`)} ${plain(session ? `in "${session}", ${message}` : message)}`);
+    stdout.line(
+      `${stdout.style("red", `${check}:`)} ${plain(session ? `in "${session}", ${message}` : message)}`,
+    );
   const checked = [
     plural(sessions, "session"),
     plural(events, "event") + (erased > 0 ? ` (${erased} erased)` : ""),

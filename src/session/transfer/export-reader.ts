@@ -17,14 +17,16 @@ const PAGE_BYTES = 2 * MIB;
 type File = AsyncIterable<Uint8Array | string>;
 
 interface Line {
-  /** `undefined` for a line that is no JSON object. */
-  record: JsonObject | undefined;
+  /** `null` for a line that is no JSON object. */
+  record: JsonObject | null;
   where: string;
   end: number;
 }
 
-const refusal = (cause: string, hint = "Nothing was imported. Export the session again, and copy the file whole.") =>
-  new MusterError("invalid", `Cannot import this file: ${cause}.`, hint);
+const refusal = (
+  cause: string,
+  hint = "Nothing was imported. Export the session again, and copy the file whole.",
+) => new MusterError("invalid", `Cannot import this file: ${cause}.`, hint);
 
 /** Reads an untrusted export. Each page of links is sound, but the file is whole only once the pages have ended. */
 export async function readExport(file: File): Promise<{ header: Header; pages: AsyncGenerator<Link[]> }> {
@@ -38,7 +40,10 @@ export async function readExport(file: File): Promise<{ header: Header; pages: A
     );
   if (record.version !== VERSION)
     throw refusal(`its version is ${JSON.stringify(record.version)}, not ${VERSION}`, "Update Muster.");
-  return { header: validate(headerLine, record, "Cannot import this file: line 1"), pages: pagesOf(lines, record) };
+  return {
+    header: validate(headerLine, record, "Cannot import this file: line 1"),
+    pages: pagesOf(lines, record),
+  };
 }
 
 async function* pagesOf(lines: AsyncIterable<Line>, header: JsonObject): AsyncGenerator<Link[]> {
@@ -89,7 +94,8 @@ async function* linesOf(file: File): AsyncGenerator<Line> {
     }
 }
 
-const lineTooLong = () => refusal(`one of its lines is over ${MAX_LINE_BYTES / MIB} MiB`, "Nothing was imported.");
+const lineTooLong = () =>
+  refusal(`one of its lines is over ${MAX_LINE_BYTES / MIB} MiB`, "Nothing was imported.");
 
 /** Stops at a limit, and does not wait for the end of a line that may have none. */
 async function* withinLimits(file: File): AsyncGenerator<Buffer> {
@@ -100,7 +106,8 @@ async function* withinLimits(file: File): AsyncGenerator<Buffer> {
     size += bytes.length;
     lineSize = bytes.includes("\n") ? 0 : lineSize + bytes.length;
     if (lineSize > MAX_LINE_BYTES) throw lineTooLong();
-    if (size > MAX_FILE_BYTES) throw refusal(`it is over ${MAX_FILE_BYTES / MIB / 1024} GiB`, "Nothing was imported.");
+    if (size > MAX_FILE_BYTES)
+      throw refusal(`it is over ${MAX_FILE_BYTES / MIB / 1024} GiB`, "Nothing was imported.");
     yield bytes;
   }
 }

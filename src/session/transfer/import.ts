@@ -33,7 +33,11 @@ export async function importSession(
     });
     if (!session) {
       await drain(pages);
-      throw new MusterError("invalid", `A session named "${name}" already exists.`, "Give another with --as NAME.");
+      throw new MusterError(
+        "invalid",
+        `A session named "${name}" already exists.`,
+        "Give another with --as NAME.",
+      );
     }
 
     const log = new SessionLog(services, session);

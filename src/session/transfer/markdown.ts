@@ -33,11 +33,15 @@ function paragraphsOf(event: Recorded): string[] {
     case "changes": {
       const list = event.files.map(({ change, path }) => `${change.padEnd(8)} ${path}`);
       if (event.count > list.length) list.push(`and ${event.count - list.length} more`);
-      return event.count === 0 ? [] : [`**Files changed** (${literal(event.receipt)})`, fenced(list.join("\n"))];
+      return event.count === 0
+        ? []
+        : [`**Files changed** (${literal(event.receipt)})`, fenced(list.join("\n"))];
     }
     case "turn.ended": {
       const ending = event.status === "failed" ? "*The turn failed.*" : "*The turn was interrupted.*";
-      return event.status === "completed" ? [] : [ending, ...(event.error ? [fenced(event.error.message)] : [])];
+      return event.status === "completed"
+        ? []
+        : [ending, ...(event.error ? [fenced(event.error.message)] : [])];
     }
     default:
       return [];
@@ -56,14 +60,19 @@ function fenced(text: string, language = "text"): string {
 /** A quotation ends whatever a reply leaves open. Outside code, its HTML and its images are shown as text. */
 function quoted(reply: string): string {
   let fence: string | undefined;
-  const lines = reply.trim().split(/\r\n?|\n/).map((line) => {
-    const [, marker, rest] = /^ {0,3}(`{3,}|~{3,})([^`]*)$/.exec(line) ?? [];
-    if (fence !== undefined) {
-      if (marker?.startsWith(fence) && rest?.trim() === "") fence = undefined;
-      return line;
-    }
-    if (marker && line.startsWith(marker)) fence = marker;
-    return line.replace(/\\.|`[^`]+`|<(?=[a-z/!?])|!(?=\[)/gi, (part) => (part.length > 1 ? part : `\\${part}`));
-  });
+  const lines = reply
+    .trim()
+    .split(/\r\n?|\n/)
+    .map((line) => {
+      const [, marker, rest] = /^ {0,3}(`{3,}|~{3,})([^`]*)$/.exec(line) ?? [];
+      if (fence !== undefined) {
+        if (marker?.startsWith(fence) && rest?.trim() === "") fence = undefined;
+        return line;
+      }
+      if (marker && line.startsWith(marker)) fence = marker;
+      return line.replace(/\\.|`[^`]+`|<(?=[a-z/!?])|!(?=\[)/gi, (part) =>
+        part.length > 1 ? part : `\\${part}`,
+      );
+    });
   return lines.map((line) => `> ${line}`.trimEnd()).join("\n");
 }

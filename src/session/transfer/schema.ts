@@ -62,7 +62,13 @@ const SHAPES: { [Type in SessionEvent["type"]]: Shape<Payload<Type>> } = {
   usage: {
     runtime: label,
     model: label,
-    usage: z.strictObject({ input: count, cacheRead: count, cacheWrite: count, output: count, reasoning: count }),
+    usage: z.strictObject({
+      input: count,
+      cacheRead: count,
+      cacheWrite: count,
+      output: count,
+      reasoning: count,
+    }),
     cacheWriteHour: z.optional(count),
     requestId: z.optional(label),
     source: z.optional(z.enum(["subagent", "compaction", "remainder"])),

@@ -12,9 +12,13 @@ const TOLERANCE = 1e-6;
 const TWO_DAYS_MS = 48 * 3_600_000;
 
 function differenceOf(stored: Run, expected: Run): string | undefined {
-  const field = [...MEASURES, "at" as const].find((name) => Math.abs(stored[name] - expected[name]) > TOLERANCE);
+  const field = [...MEASURES, "at" as const].find(
+    (name) => Math.abs(stored[name] - expected[name]) > TOLERANCE,
+  );
   if (field) return `has ${field} ${stored[field]}, and the events give ${expected[field]}`;
-  return Math.abs(Date.parse(stored.day) - stored.at) < TWO_DAYS_MS ? undefined : `is filed under ${stored.day}`;
+  return Math.abs(Date.parse(stored.day) - stored.at) < TWO_DAYS_MS
+    ? undefined
+    : `is filed under ${stored.day}`;
 }
 
 /** The first of a session's runs that is not what its events add up to. */
@@ -36,10 +40,16 @@ export async function faultsInTotals(db: Db, owner: Owned): Promise<Fault[]> {
     .select("name")
     .where("id", "in", sql<number>`(${mismatches("session_spend", "session_id", owner)})`)
     .execute();
-  const days = mismatches<Pick<Run, "day" | "runtime" | "model">>("daily_spend", "day, runtime, model", owner);
+  const days = mismatches<Pick<Run, "day" | "runtime" | "model">>(
+    "daily_spend",
+    "day, runtime, model",
+    owner,
+  );
   const notTheSum = "is not the sum of its runs";
   return [
-    ...sessions.map(({ name }): Fault => ({ check: "ledger", session: name, message: `its total ${notTheSum}` })),
+    ...sessions.map(
+      ({ name }): Fault => ({ check: "ledger", session: name, message: `its total ${notTheSum}` }),
+    ),
     ...(await days.execute(db)).rows.map(
       ({ day, runtime, model }): Fault => ({
         check: "ledger",
@@ -52,7 +62,8 @@ export async function faultsInTotals(db: Db, owner: Owned): Promise<Fault[]> {
 /** One statement, so that it sees both tables at one moment while turns go on. */
 function mismatches<Row>(totals: string, groupedBy: string, { tenant, user_name }: Owned) {
   const keys = sql.raw(groupedBy);
-  const each = (of: (name: keyof Measures) => string, between: string) => sql.raw(MEASURES.map(of).join(between));
+  const each = (of: (name: keyof Measures) => string, between: string) =>
+    sql.raw(MEASURES.map(of).join(between));
   const owned = sql`tenant = ${tenant} and user_name = ${user_name}`;
   return sql<Row>`select ${keys} from (
       select ${keys}, ${each((name) => name, ", ")} from runs where ${owned}

@@ -40,7 +40,11 @@ async function faultsInFile({ db, dialect }: Store): Promise<Fault[]> {
   return rows.map(({ message }) => ({ check: "database", message }));
 }
 
-async function faultInSession(services: Services, id: number, check: RecordCheck): Promise<Fault | undefined> {
+async function faultInSession(
+  services: Services,
+  id: number,
+  check: RecordCheck,
+): Promise<Fault | undefined> {
   const state = await stateOf(services, id);
   if (!state) return undefined;
   const tallied = new Map<string, Run>();
