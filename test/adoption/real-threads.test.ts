@@ -46,16 +46,14 @@ describe.each(RUNTIMES)("%s", (runtime) => {
     await world.muster(["memory", "add", "The harbour gate code is kept by Ottoline"]);
     world.model.script(say("Zero."), run("echo hi"), say("One."), say("Two."), say("Three."), say("Four."));
     await chat(world, "-s", "port", "--runtime", "native", "--model", "responses/gpt-5.5", "Start");
-    const { thread } = (
-      await chat(world, "-c", "port", "--runtime", runtime, "Who has the harbour gate code?")
-    ).ended;
+    await chat(world, "-c", "port", "--runtime", runtime, "Who has the harbour gate code?");
     expect(world.model.last.text).toContain("Ottoline");
 
-    await bareTurn(world, runtime, "Outside once", thread.id);
+    await bareTurn(world, runtime, "Outside once", "port");
     const continued = await chat(world, "-c", "port", "Inside again");
     expect(continued.ended).toMatchObject({ turn: 4, thread: { state: "resumed" } });
     expect(timesIn(world.model.last.text, "Outside once")).toBe(1);
-    await bareTurn(world, runtime, "Outside twice", thread.id);
+    await bareTurn(world, runtime, "Outside twice", "port");
     expect(await query(world, "adopt", "--all")).toMatchObject([{ status: "updated", turns: 1 }]);
 
     expect(await exchanges(world, "port")).toEqual([

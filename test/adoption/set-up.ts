@@ -11,8 +11,13 @@ const FOLDERS = { codex: ".codex/sessions", claude: ".claude/projects", pi: ".pi
 export const transcriptsOf = (world: World, runtime: string) =>
   filesUnder(join(world.home, FOLDERS[runtime])).filter((path) => path.endsWith(".jsonl"));
 
-/** Runs one turn on an agent's own command line, on a new thread or on `id`. */
-export async function bareTurn(world: World, runtime: string, prompt: string, id?: string) {
+/** Runs one turn on an agent's own command line: on a new thread, or on the one that `sessions show` names. */
+export async function bareTurn(world: World, runtime: string, prompt: string, session?: string) {
+  const threads = session ? (await show(world, session)).threads : [];
+  const id = threads
+    .find((thread) => thread.runtime === runtime)
+    ?.command.split(" ")
+    .at(-1);
   const args = {
     codex: ["exec", "-s", "workspace-write", ...(id ? ["resume", id] : []), "-"],
     claude: ["-p", "--allowedTools", "Bash", ...(id ? ["--resume", id] : ["--session-id", randomUUID()])],
