@@ -4,7 +4,7 @@ import { CACHE_LIFE_MS } from "../core/prices.ts";
 import { type Block, BlockList, isStep, messagesOf, sizeOf } from "./blocks.ts";
 import { foldAll } from "./fold.ts";
 import { Draft, type Layer, type Span } from "./layer.ts";
-import { PROFILES, type Profile } from "./profiles.ts";
+import { PROFILES, type Profile, withLongTail } from "./profiles.ts";
 import { dueFold, NO_RENT, type Rent, rentAfter, rewriteCost } from "./rent.ts";
 import { type FoldOptions, WHOLE_BELOW } from "./types.ts";
 import { roomIn, tailStart } from "./window.ts";
@@ -41,7 +41,9 @@ export class Conversation {
 
   /** With `betweenTurns` it folds only at a prompt and only in full, as a move to a fresh thread does. */
   constructor(private readonly options: FoldOptions & { betweenTurns?: boolean }) {
-    this.#profile = PROFILES[options.profile];
+    const profile = PROFILES[options.profile];
+    this.#profile =
+      options.betweenTurns || rewriteCost(options.price) === 0 ? withLongTail(profile) : profile;
     this.#room = roomIn(options.window);
   }
 
@@ -109,10 +111,10 @@ export class Conversation {
   }
 
   #foldAll(): void {
-    const { blocks, layers, wordsFrom } = foldAll(this.#blocks, this.#profile, this.#room, this.wordsCut);
+    const { blocks, layers, wordsFrom } = foldAll(this.#blocks, this.#profile, this.#room, this.#wordsFrom);
     this.#list.replace(blocks);
     this.#layers = layers;
-    this.#wordsFrom = Math.max(this.#wordsFrom, wordsFrom);
+    this.#wordsFrom = wordsFrom;
     this.#rent = NO_RENT;
     this.#mustFold = false;
   }

@@ -6,7 +6,7 @@ import { stringsIn } from "./inputs.ts";
 import { nameIndex } from "./names.ts";
 import { bothEnds, leading, tokensOf } from "./tokens.ts";
 import { FETCH_TOOL } from "./types.ts";
-import { mergedViews } from "./working-set.ts";
+import { mergedViews } from "./views.ts";
 
 /** What goes into the note that stands for the folded steps `from` to `to`. */
 export interface Digest {

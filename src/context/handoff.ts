@@ -2,7 +2,7 @@ import type { Recorded } from "../core/events.ts";
 import type { Message } from "../core/messages.ts";
 import { BlockList, messagesOf, sizeOf } from "./blocks.ts";
 import { foldAll } from "./fold.ts";
-import { PROFILES } from "./profiles.ts";
+import { PROFILES, withLongTail } from "./profiles.ts";
 import { type FoldOptions, WHOLE_BELOW } from "./types.ts";
 import { roomIn } from "./window.ts";
 
@@ -26,7 +26,7 @@ export function handoff(events: Recorded[], options: FoldOptions, abridged = fal
   const room = roomIn(options.window);
   if (!abridged && sizeOf(all) < Math.min(WHOLE_BELOW, room))
     return { messages: messagesOf(all), tokens: sizeOf(all), folded: null, wordsCut: false };
-  const { layers, blocks, cut, wordsFrom } = foldAll(all, PROFILES[options.profile], room);
+  const { layers, blocks, cut, wordsFrom } = foldAll(all, withLongTail(PROFILES[options.profile]), room);
   const parts = [...layers, ...blocks.slice(cut)];
   return {
     messages: messagesOf(parts),
@@ -48,7 +48,7 @@ export interface HistorySize {
 /** About how many tokens `handoff` would send, without reading the history. */
 export function foldedSize(options: FoldOptions, { turns, wordTokens, allTokens }: HistorySize): number {
   if (allTokens < WHOLE_BELOW) return allTokens;
-  const { tail, gist, reach, names } = PROFILES[options.profile];
-  const steps = tail.tokens + tail.least * 1000 + Math.min(names + reach * 250, allTokens / 10);
+  const { tail, longTail, gist, reach, names } = PROFILES[options.profile];
+  const steps = longTail + tail.least * 1000 + Math.min(names + reach * 500, allTokens / 10);
   return Math.round(Math.min(wordTokens + turns * gist + steps, allTokens, roomIn(options.window)));
 }

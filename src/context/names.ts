@@ -8,11 +8,15 @@ const WORD = /\w+(?:-\w+)*(?:\.[a-z]{1,5}\b)?/g;
 /** What sets an identifier, a file name or an id apart from prose, which a model can guess. */
 const SPECIFIC = /[a-z][A-Z]|[a-zA-Z][\d_.-]|[\d_][a-zA-Z]/;
 
-const namesIn = remembered((message: Message) => {
+export const namesInText = (text: string): string[] =>
+  [...new Set(text.match(WORD))].filter(
+    (word) => word.length > 5 && word.length < 100 && SPECIFIC.test(word),
+  );
+
+export const namesIn = remembered((message: Message) => {
   const inputs =
     message.role === "assistant" ? message.toolCalls.flatMap(({ input }) => stringsIn(input)) : [];
-  const words = new Set([message.text, ...inputs].join("\n").match(WORD));
-  return [...words].filter((word) => word.length > 5 && word.length < 100 && SPECIFIC.test(word));
+  return namesInText([message.text, ...inputs].join("\n"));
 });
 
 /**

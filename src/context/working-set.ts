@@ -1,9 +1,12 @@
-import { type Block, isStep } from "./blocks.ts";
+import { type Block, isPrompt, isStep } from "./blocks.ts";
 import { type Excerpt, excerptsOf } from "./excerpts.ts";
-import { opening } from "./tokens.ts";
+import { namesIn } from "./names.ts";
+import { passagesAbout } from "./passages.ts";
 
 /** How long each kind of text stays in use, against a file that was read. */
-const LIFE = { written: 4.5, read: 1, browsed: 0.15 };
+const LIFE = { written: 4.5, read: 1, browsed: 0.15, onTopic: 7 };
+/** The prompts and steps whose names count as the topic. */
+const TOPIC_BLOCKS = 16;
 /** The steps over which the pace of editing is judged. */
 const PACE_STEPS = 60;
 
@@ -13,16 +16,27 @@ const bulk = (tokens: number) => ((tokens + 200) / 1000) ** 0.8;
 /**
  * The parts of files, from the event `from` on, that the next edits are likely to need, newest first.
  * A part's chance falls with its age, and falls per token with its size. A session that edits a lot for
- * what it reads keeps everything longer.
+ * what it reads keeps everything longer. Of a part too old to keep whole, what is on the topic stays.
  */
 export function workingSet(recent: Block[], from: number, reach: number): Excerpt[] {
   const steps = recent.filter(isStep).reverse();
   const life = reach * Math.sqrt(editingPace(steps));
-  return steps.flatMap((step, age) =>
-    step.first < from
-      ? []
-      : excerptsOf(step).filter(({ kind, tokens }) => (age + 2) * bulk(tokens) <= life * LIFE[kind]),
-  );
+  const topics = topicsOf(recent);
+  return steps.flatMap((step, age) => {
+    if (step.first < from) return [];
+    const lasts = ({ tokens }: Excerpt, times: number) => (age + 2) * bulk(tokens) <= life * times;
+    return excerptsOf(step).flatMap((excerpt) => {
+      if (lasts(excerpt, LIFE[excerpt.kind])) return excerpt;
+      const passages = excerpt.kind === "browsed" ? null : passagesAbout(topics, excerpt);
+      return passages && lasts(passages, LIFE.onTopic) ? passages : [];
+    });
+  });
+}
+
+/** The names that the user and the agent have used lately. */
+function topicsOf(recent: Block[]): Set<string> {
+  const spoken = recent.filter((block) => isStep(block) || isPrompt(block)).slice(-TOPIC_BLOCKS);
+  return new Set(spoken.flatMap(({ messages: [said] }) => (said ? namesIn(said) : [])));
 }
 
 /** Recent edits for each 2,000 tokens read. It starts from 1, so that a few steps cannot swing it. */
@@ -37,43 +51,4 @@ function editingPace(newestFirst: Block[]): number {
     }
   }
   return edits / reads;
-}
-
-/** One view of each file, in which no passage stands twice and none that an edit has replaced. */
-export function mergedViews(newestFirst: Excerpt[]): string[] {
-  const shown = new Set<string>();
-  const files = new Map<string, { parts: string[]; replaced: Set<string> }>();
-  for (const { source, text, replaced = "" } of newestFirst) {
-    const file = files.get(source) ?? { parts: [], replaced: new Set() };
-    const lines = text.split("\n");
-    const part = withoutKnown(lines, shown, file.replaced);
-    files.set(source, file);
-    if (part) file.parts.push(part);
-    const added = new Set(lines);
-    for (const line of lines) shown.add(line);
-    for (const line of replaced.split("\n")) if (!added.has(line)) file.replaced.add(line);
-  }
-  return [...files]
-    .filter(([, { parts }]) => parts.length > 0)
-    .map(([source, { parts }]) => `--- ${opening(source.replaceAll("\n", " "), 40)}\n${parts.join("\n…\n")}`);
-}
-
-/** Puts `…` for known lines. A short run of them stays, since a lone brace or blank line is no repeat. */
-function withoutKnown(lines: string[], shown: Set<string>, replaced: Set<string>): string {
-  const kept: string[] = [];
-  let run: string[] = [];
-  const endRun = () => {
-    const stale = run.some((line) => replaced.has(line) && /\w/.test(line));
-    kept.push(...(run.length > 2 || stale ? ["…"] : run));
-    run = [];
-  };
-  for (const line of lines) {
-    if (shown.has(line) || replaced.has(line)) run.push(line);
-    else {
-      endRun();
-      kept.push(line);
-    }
-  }
-  if (kept.length > 0) endRun();
-  return kept.join("\n").replace(/^…\n|\n…$/g, "");
 }

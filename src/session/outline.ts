@@ -6,6 +6,8 @@ import { eventOf } from "./read.ts";
 import type { Range } from "./threads.ts";
 
 const PAGE = 1000;
+/** How far a turn's end may lie past its answer, with usage and file changes between them. */
+const CLOSING_EVENTS = 200;
 
 /** Literals, because parameters would keep the planner off the partial index. */
 const IN_OUTLINE = sql<boolean>`type in ('prompt', 'note', 'turn.ended')`;
@@ -23,7 +25,7 @@ export async function readOutline(db: Db, sessionId: number, [from, to]: Range, 
       .limit(PAGE)
       .execute();
     const oldest = rows[PAGE - 1]?.seq ?? from;
-    const answers = await answersIn(db, sessionId, [oldest, before]).where("seq", ">=", from).execute();
+    const answers = await answersIn(db, sessionId, [oldest, before]).execute();
     for (const event of [...rows, ...answers].map(eventOf)) {
       if (event) events.push(event);
       if (event?.type === "prompt") left -= textTokens(event.text);
@@ -42,9 +44,9 @@ const rowsIn = (db: Db, sessionId: number, [from, to]: Range) =>
     .where("session_id", "=", sessionId)
     .where((row) => row.between("seq", from, to));
 
-/** The reply that each turn ending in the range ended with, if it ended with one. */
-function answersIn(db: Db, sessionId: number, range: Range) {
-  const lastSteps = rowsIn(db, sessionId, range)
+/** The replies in the range that were the last step of their turn. */
+function answersIn(db: Db, sessionId: number, [from, to]: Range) {
+  const lastSteps = rowsIn(db, sessionId, [from, to + CLOSING_EVENTS])
     .clearSelect()
     .select((ending) =>
       ending
@@ -59,5 +61,10 @@ function answersIn(db: Db, sessionId: number, range: Range) {
     )
     .where(IN_OUTLINE)
     .where("type", "=", "turn.ended");
-  return db.selectFrom("events").select(COLUMNS).where("id", "in", lastSteps).where("type", "=", "reply");
+  return db
+    .selectFrom("events")
+    .select(COLUMNS)
+    .where("id", "in", lastSteps)
+    .where("type", "=", "reply")
+    .where((row) => row.between("seq", from, to));
 }
