@@ -1,15 +1,6 @@
-import { join } from "node:path";
-import { PROGRAM, PROJECT } from "../../test/support/paths.ts";
-import type { World } from "../../test/support/scratch-world.ts";
 import { type Bench, succeeded } from "../bench.ts";
 import { LONG_SESSION, largeWorld, ORDINARY_SESSION } from "../large-store.ts";
-
-async function ownCpuMs(world: World, args: string[]) {
-  const env = { CPU_REPORT: join(world.root, "cpu") };
-  const preload = ["--require", join(PROJECT, "bench/own-cpu.cjs")];
-  await succeeded(world.spawn(process.execPath, [...preload, PROGRAM, ...args], { env }));
-  return Number(world.read(env.CPU_REPORT));
-}
+import { ownCpuMs } from "../own-cpu.ts";
 
 export default async function store(bench: Bench) {
   const world = await largeWorld(bench);
