@@ -11,6 +11,7 @@ import type { FileState } from "./snapshot.ts";
 const BLOCK_BYTES = 256 * 1024;
 const HEADER_BYTES = 8;
 const BLOCKS_IN_FLIGHT = 8;
+const BLOCKS_IN_MEMORY = 64;
 const FASTEST = { params: { [constants.BROTLI_PARAM_QUALITY]: 0 }, chunkSize: BLOCK_BYTES };
 
 const compress = promisify(brotliCompress);
@@ -73,7 +74,7 @@ interface Block {
 
 class PackReader {
   private readonly blocks: Block[] = [];
-  private last: { block: Block; bytes: Buffer } | undefined;
+  private readonly inflated = new Map<Block, Buffer>();
 
   constructor(private readonly path: string) {
     this.withFile((file) => {
@@ -98,12 +99,14 @@ class PackReader {
   }
 
   private inflate(block: Block): Buffer {
-    if (this.last?.block !== block) {
-      const packed = Buffer.alloc(block.length);
-      this.withFile((file) => readSync(file, packed, 0, block.length, block.position));
-      this.last = { block, bytes: brotliDecompressSync(packed, { chunkSize: BLOCK_BYTES }) };
-    }
-    return this.last.bytes;
+    let bytes = this.inflated.get(block);
+    if (bytes) return bytes;
+    const packed = Buffer.alloc(block.length);
+    this.withFile((file) => readSync(file, packed, 0, block.length, block.position));
+    bytes = brotliDecompressSync(packed, { chunkSize: BLOCK_BYTES });
+    if (this.inflated.size === BLOCKS_IN_MEMORY) this.inflated.clear();
+    this.inflated.set(block, bytes);
+    return bytes;
   }
 
   private withFile(use: (file: number) => void): void {

@@ -7,6 +7,7 @@ import { type Change, named } from "./snapshot.ts";
 import type { FileDiff } from "./types.ts";
 
 const NOTHING = Buffer.alloc(0);
+const NEWLINE = 0x0a;
 const MAX_SHOWN_BYTES = 4 * MIB;
 
 export interface Sides {
@@ -45,8 +46,8 @@ export async function diffOf(change: Change, contents: Contents): Promise<FileDi
 }
 
 function linesIn(bytes: Buffer): number {
-  let lines = 0;
-  for (let at = 0; at < bytes.length; lines++) at = bytes.indexOf("\n", at) + 1 || bytes.length;
+  let lines = bytes.length > 0 ? 1 : 0;
+  for (let at = 0; at < bytes.length - 1; at++) if (bytes[at] === NEWLINE) lines++;
   return lines;
 }
 

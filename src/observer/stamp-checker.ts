@@ -5,6 +5,7 @@ import type { Base } from "./snapshot-file.ts";
 
 /** In a smaller tree, a thread costs more to start than it would save. */
 const MIN_ENTRIES = 5000;
+const BOOT_DELAY_MS = 100;
 
 // One mark for each folder of the base, shared by both threads for the length of a walk.
 export const OPEN = 0;
@@ -26,21 +27,28 @@ export type Vouch = (folder: Folder) => boolean;
  * goes from the first. The walk never waits for it, so a slow or failed thread costs nothing.
  */
 export class StampChecker {
-  private thread: { name: string; worker: Worker; indexes: Map<Folder, number> } | undefined;
+  private thread: { worker: Worker; indexes: Map<Folder, number> } | undefined;
+  private base: string | undefined;
+  private booting: NodeJS.Timeout | undefined;
 
   constructor(private readonly root: string) {}
 
-  /** Readies the thread for later walks. It boots while the agent works. */
-  prepare({ name, folders }: Base, shelves: StampThreadData["shelves"]): void {
-    if (this.thread?.name === name) return;
+  /** Readies the thread for later walks. It boots once the prompt is on its way, while the agent works. */
+  prepare(base: Base, shelves: StampThreadData["shelves"]): void {
+    if (this.base === base.name) return;
     this.close();
+    this.base = base.name;
+    this.booting = setTimeout(() => this.boot(base, shelves), BOOT_DELAY_MS).unref();
+  }
+
+  private boot({ name, folders }: Base, shelves: StampThreadData["shelves"]): void {
     const listed = [...folders.values()];
     if (listed.reduce((sum, { entries }) => sum + entries.size, 0) < MIN_ENTRIES) return;
     const workerData: StampThreadData = { root: this.root, name, shelves };
     try {
       const worker = new Worker(builtFile("stamp-thread.js"), { workerData, execArgv: [] });
       worker.on("error", () => {}).unref();
-      this.thread = { name, worker, indexes: new Map(listed.map((folder, index) => [folder, index])) };
+      this.thread = { worker, indexes: new Map(listed.map((folder, index) => [folder, index])) };
     } catch {
       // The host may forbid threads.
     }
@@ -59,6 +67,8 @@ export class StampChecker {
   }
 
   close(): void {
+    clearTimeout(this.booting);
+    this.base = undefined;
     void this.thread?.worker.terminate();
     this.thread = undefined;
   }

@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createWorld, run, say } from "../support/world.ts";
+import { sha256 } from "./observed.ts";
 import { CHAT, shellTurn } from "./turns.ts";
 
 const files = { "a.txt": "one\ntwo\n", "old.txt": "old\n", ".gitignore": "*.log\n.env\n" };
@@ -21,7 +21,7 @@ test("a turn's changes stream live, then show as a list, a receipt and a patch",
   expect((await world.muster(["changes", "work", "--json"])).json).toMatchObject(expected);
 
   const receipt = (await world.muster(["receipt", "work"])).stdout;
-  expect(turn.ended.receipt).toBe(`sha256:${createHash("sha256").update(receipt).digest("hex")}`);
+  expect(turn.ended.receipt).toBe(`sha256:${sha256(receipt)}`);
   const saved = world.write(join(world.root, "receipt.json"), receipt);
   const env = { MUSTER_HOME: join(world.root, "no-home") };
   const verify = async () => {
@@ -77,4 +77,19 @@ test("a patch from a subfolder of a SHA-256 repository applies there", async () 
   expect(world.git("status", "--porcelain")).toBe("");
   world.git("-C", "app", "apply", patch);
   expect([world.read("app/a.bin"), world.read("app/b.txt")]).toEqual(["\0onetwo\n", "new\n"]);
+});
+
+test("an export carries its receipts, and no file's contents", async () => {
+  const world = await createWorld({ files });
+  const { ended } = await shellTurn(world, "seq 200 | xargs touch; tr o Q < old.txt > a.txt");
+  const exported = (await world.muster(["sessions", "export", "work"])).stdout;
+  expect(exported).not.toContain("Qld");
+  const env = { MUSTER_HOME: join(world.root, "elsewhere") };
+  await world.muster(["sessions", "import", world.write("../work.jsonl", exported)], { env });
+  const { stdout } = await world.muster(["receipt", "work"], { env });
+  expect(`sha256:${sha256(stdout)}`).toBe(ended.receipt);
+  expect((await world.muster(["search", "--file", "99", "--json"], { env })).json).toMatchObject([
+    { session: "work", turn: 1 },
+  ]);
+  expect((await world.muster(["undo", "work"], { env })).stderr).toContain("ran elsewhere");
 });
