@@ -1,16 +1,17 @@
-import { entryPoints, launcher, program } from "./scripts/entry-points.mjs";
+import { entryPoints, launcher, pageFiles, program } from "./scripts/entry-points.mjs";
 
 export default {
   entry: [
     program,
     launcher,
     ...Object.values(entryPoints),
+    ...pageFiles.filter((file) => file.endsWith(".ts")),
     "scripts/*.mjs",
     "bench/rows/*.ts",
     "bench/*.cjs",
     "test/observer/kill-at.mjs",
     ".ci/*.{mjs,ts}",
   ],
-  project: ["{src,test,bench,scripts,.ci}/**/*.{ts,js,mjs}"],
+  project: ["{src,test,bench,scripts,.ci}/**/*.{ts,tsx,js,mjs}"],
   ignoreExportsUsedInFile: { interface: true, type: true },
 };

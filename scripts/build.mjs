@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { cpSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { writeDeclarations } from "./declarations.mjs";
-import { entryPoints, launcher, program } from "./entry-points.mjs";
+import { entryPoints, launcher, pageFiles, program } from "./entry-points.mjs";
 import { licenceNotices } from "./licences.mjs";
 
 // Files that cannot be bundled, by their place in dist/.
@@ -62,8 +62,13 @@ async function buildProgram() {
   return result;
 }
 
+function buildPage() {
+  const forBrowser = { platform: "browser", target: "es2024", format: "esm", loader: { ".svg": "copy" } };
+  return build({ ...common, ...forBrowser, entryPoints: pageFiles, outdir: "dist/web" });
+}
+
 rmSync("dist", { recursive: true, force: true });
-const builds = await Promise.all([buildLibrary(), buildProgram()]);
+const builds = await Promise.all([buildLibrary(), buildProgram(), buildPage()]);
 for (const [to, from] of Object.entries(copies)) cpSync(from, `dist/${to}`, { recursive: true });
 writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licenceNotices(builds, Object.values(copies)));
 writeDeclarations("dist/types");

@@ -24,14 +24,17 @@ export const summaryText = ({ count, lines, receipt }: ChangeSummary): string =>
   `${plural(count, "file")} changed, ${linesText(lines)} · receipt ${receipt.slice(0, "sha256:".length + 12)}`;
 
 /** What the reader must know before trusting a change set. */
-export function printCaveats({ gaps, closedLate, overlapped, count }: ChangeSummary): void {
-  const caveats = [
+export function caveatsOf({ gaps, closedLate, overlapped, count }: ChangeSummary): string[] {
+  return [
     ...gaps.slice(0, 3),
     gaps.length > 3 && `The receipt is incomplete for ${gaps.length - 3} more reasons.`,
     closedLate && "The turn was killed and closed late, so later edits may be included.",
     overlapped && count > 0 && "Another session ran here during the turn, so its edits may be included.",
-  ];
-  for (const caveat of caveats) if (caveat) stderr.line(stderr.style("yellow", plain(caveat)));
+  ].filter((caveat) => caveat !== false && caveat !== undefined);
+}
+
+export function printCaveats(changes: ChangeSummary): void {
+  for (const caveat of caveatsOf(changes)) stderr.line(stderr.style("yellow", plain(caveat)));
 }
 
 export function printChangeSummary(changes: ChangeSummary): void {

@@ -19,16 +19,22 @@ export function printMemories(memories: Memory[]): void {
   );
 }
 
-export function printMemory(memory: MemoryDetail): void {
-  const { id, scopes, pinned, author, origin, session, turn, createdAt, history } = memory;
+export function authorText({ author, origin }: Memory): string {
   const by = {
     person: `written by ${author}`,
     import: `imported by ${author}`,
     agent: `written by ${author}'s agent`,
   };
+  return by[origin];
+}
+
+export function printMemory(memory: MemoryDetail): void {
+  const { id, scopes, pinned, session, turn, createdAt, history } = memory;
   const where = session === null ? "" : ` in "${session}", turn ${turn}`;
   const dim = (text: string) => stdout.line(stdout.style("dim", plain(text)));
-  dim(`${id} (${scopes.join(", ")}), ${pinned ? "pinned, " : ""}${by[origin]}${where}, ${ago(createdAt)}`);
+  dim(
+    `${id} (${scopes.join(", ")}), ${pinned ? "pinned, " : ""}${authorText(memory)}${where}, ${ago(createdAt)}`,
+  );
   stdout.line(plain(memory.text));
   for (const { text, replacedBy, replacedAt } of history.toReversed()) {
     dim(`\nBefore ${replacedBy} corrected it, ${ago(replacedAt)}:`);

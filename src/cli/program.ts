@@ -23,6 +23,7 @@ const COMMANDS: [name: string, summary: string, load: Load][] = [
   ["search", "search everything that was said and done", () => import("./commands/search.ts")],
   ["memory", "add, find, correct and forget memories", () => import("./commands/memory.ts")],
   ["tokens", "show tokens and cost", () => import("./commands/tokens.ts")],
+  ["web", "look back over sessions and cost in a browser", () => import("./commands/web.ts")],
   ["benchmark", "score how well folding saves tokens", () => import("./commands/benchmark.ts")],
   ["verify", "check that the record has not been damaged", () => import("./commands/verify.ts")],
   ["runtime", "list the runtimes and check that they work", () => import("./commands/runtime.ts")],
