@@ -6,7 +6,7 @@ export default {
     launcher,
     ...Object.values(entryPoints),
     ...pageFiles.filter((file) => file.endsWith(".ts")),
-    "scripts/*.mjs",
+    "scripts/*.{mjs,ts}",
     "bench/rows/*.ts",
     "bench/*.cjs",
     "test/observer/kill-at.mjs",

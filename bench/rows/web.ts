@@ -1,0 +1,33 @@
+import { serve } from "../../test/web/browser.ts";
+import type { Bench } from "../bench.ts";
+import { LONG_SESSION, largeWorld } from "../large-store.ts";
+import { wordAt, zipfText } from "../words.ts";
+
+export default async function web(bench: Bench) {
+  const { url } = await serve(await largeWorld(bench));
+  const { scale, seed } = bench.options;
+  const sentence = zipfText(`query ${seed}`).sentence(10);
+  const views = {
+    sessions: "",
+    "sessions, the last page": `?page=${20 * scale}`,
+    "search, a rare word": `?q=${wordAt(20_000)}`,
+    "search, the commonest word": `?q=${wordAt(0)}`,
+    "search, a sentence": `?q=${sentence}`,
+    "the longest transcript, its end": `session?session=${LONG_SESSION}`,
+    "the longest transcript, its middle": `session?session=${LONG_SESSION}&turn=${5000 * scale}`,
+    "the longest transcript, one poll": `pulse?session=${LONG_SESSION}`,
+    "cost, 30 days": "cost",
+    "cost, a year": "cost?days=365",
+    memories: "memories",
+    "memories, page 100": "memories?page=100",
+    "memory search, a sentence": `memories?q=${sentence}`,
+  };
+  const fetching = (path: string) => async () => {
+    const response = await fetch(url + path);
+    if (!response.ok) throw new Error(`/${path} answered ${response.status}`);
+    await response.text();
+  };
+  const tasks = Object.entries(views).map(([label, path]) => [label, fetching(path)]);
+  for (const [label, value] of Object.entries(await bench.medians(Object.fromEntries(tasks))))
+    bench.report({ measure: `Serving ${label}`, value, unit: "ms", goal: 100 });
+}
