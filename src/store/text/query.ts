@@ -1,4 +1,5 @@
-import { type Token, tokensOf } from "./terms.ts";
+import { tokensOf } from "./terms.ts";
+import type { Token } from "./words.ts";
 
 /** A word to look for. A text has it if it has the term, or all the parts of an identifier. */
 export interface Wanted {

@@ -1,6 +1,7 @@
 import type { Rarity } from "./candidates.ts";
 import type { Query, Wanted } from "./query.ts";
-import { type Token, tokensOf } from "./terms.ts";
+import { tokensOf } from "./terms.ts";
+import type { Token } from "./words.ts";
 
 export interface Passage {
   text: string;

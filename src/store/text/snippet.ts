@@ -1,5 +1,5 @@
 import type { Query } from "./query.ts";
-import type { Token } from "./terms.ts";
+import type { Token } from "./words.ts";
 
 /** An excerpt on one line. `highlights` are the matching stretches of it, in order, as `slice` takes them. */
 export interface Snippet {

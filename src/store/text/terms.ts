@@ -1,101 +1,70 @@
-import { stopwords } from "@orama/stopwords/english";
-import { stem } from "porter2";
+import { analyse, type Token } from "./words.ts";
 
-/** A term, and the stretch of text that it came from. */
-export interface Token {
-  term: string;
-  start: number;
-  end: number;
-  /**
-   * A `stop` word, such as "the", says little. A `part` is one hump of an identifier. In a script written
-   * without spaces each `letter` is a term, and each pair of neighbours counts as a `word`.
-   */
-  kind: "word" | "stop" | "part" | "letter";
+interface Analysed {
+  run: string;
+  tokens: Token[];
+  terms: string;
+  /** The last text that it was found in. */
+  foundIn: number;
 }
 
-const UNSPACED = String.raw`\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}`;
-const WORD = /[\p{L}\p{N}\p{M}]+|\p{Extended_Pictographic}/gu;
-const RUN = new RegExp(String.raw`([${UNSPACED}]+)|[^${UNSPACED}\p{P}\p{Z}\p{Sm}]+`, "gu");
-const HUMP = /(?<=[a-z])(?=[A-Z])|(?<=[A-Z\d])(?=[A-Z][a-z]{2})/;
-const PLAIN = /^\w+$/;
-const ACCENTS = /[\u0300-\u036f]|[\u0591-\u05c7]|[\u064b-\u065f]|[\ufe00-\ufe0f]/g;
-const LETTERS: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i", ς: "σ" };
-const STOP_WORDS = new Set(["a", ...stopwords.flatMap((word) => word.split("'"))]);
-const LONGEST_TERM = 64;
-const CACHED_WORDS = 100_000;
-
-function termOf(word: string): string {
-  const lower = word.slice(0, LONGEST_TERM).toWellFormed().toLowerCase();
-  const plain = lower.replace(/[ßæœøłđıς]/g, (letter) => LETTERS[letter] ?? letter);
-  return /^[a-z]+$/.test(plain) ? stem(plain) : plain;
-}
-
-function spacedTokens(word: string, start: number): Token[] {
-  const end = start + word.length;
-  const kind = STOP_WORDS.has(word.toLowerCase()) ? "stop" : "word";
-  const whole: Token = { term: termOf(word), start, end, kind };
-  const parts = word.split(HUMP);
-  // Random letters, as in base64, change case far more often than an identifier does.
-  if (parts.length === 1 || parts.length > word.length / 2.5 || word.length > LONGEST_TERM) return [whole];
-  return [whole, ...parts.map((part): Token => ({ term: termOf(part), start, end, kind: "part" }))];
-}
-
-/** Each character and each pair of neighbours, which together find any substring. */
-function unspacedTokens(run: string, from: number): Token[] {
-  const tokens: Token[] = [];
-  let start = from;
-  let previous = "";
-  for (const letter of run) {
-    const end = start + letter.length;
-    if (previous) tokens.push({ term: previous + letter, start: start - previous.length, end, kind: "word" });
-    tokens.push({ term: letter, start, end, kind: run === letter ? "word" : "letter" });
-    previous = letter;
-    start = end;
-  }
-  return tokens;
-}
-
-function analyse(word: string): Token[] {
-  if (PLAIN.test(word)) return spacedTokens(word, 0);
-  const folded = word.normalize("NFKD").replace(ACCENTS, "").normalize("NFC");
-  const tokens = [...folded.matchAll(RUN)].flatMap(({ 0: run, 1: unspaced, index }) =>
-    unspaced ? unspacedTokens(run, index) : spacedTokens(run, index),
-  );
-  return folded.length === word.length
-    ? tokens
-    : tokens.map((token) => ({ ...token, start: 0, end: word.length }));
-}
-
-/** Most words of a text have been seen before, and looking one up is many times faster than stemming it. */
-function remembering<Value>(compute: (word: string) => Value): (word: string) => Value {
-  const cache = new Map<string, Value>();
-  return (word) => {
-    const known = cache.get(word);
-    if (known !== undefined) return known;
-    const value = compute(word);
-    if (cache.size === CACHED_WORDS) cache.clear();
-    // The engine keeps a longer word as a slice of its text, which the cache would then hold on to.
-    if (word.length < 13) cache.set(word, value);
-    return value;
-  };
-}
-
-const wordTokens = remembering(analyse);
-const wordTerms = remembering((word) =>
-  analyse(word)
-    .map(({ term }) => term)
-    .join(" "),
+/** A power of two. */
+const SLOTS = 1 << 17;
+const LONGEST_CACHED = 64;
+const IN_RUN = Uint8Array.from({ length: 128 }, (_, code) =>
+  Number(/[a-z\d]/i.test(String.fromCharCode(code))),
 );
+
+const cache = new Array<Analysed | undefined>(SLOTS);
+let texts = 0;
+
+/**
+ * Visits each run of letters, digits and characters beyond ASCII. All that is adopted passes through here
+ * and nearly every run has been seen before, so it finds them by hash, without cutting out a string.
+ */
+function scan(text: string, visit: (analysed: Analysed, start: number) => void): void {
+  let start = 0;
+  let hash = 0;
+  for (let at = 0; at <= text.length; at++) {
+    const code = at < text.length ? text.charCodeAt(at) : 0;
+    if (code >= 128 || IN_RUN[code]) {
+      hash = Math.imul(hash ^ code, 0x9e3779b1);
+      continue;
+    }
+    if (at > start) visit(lookUp(text, start, at, (hash >>> 15) & (SLOTS - 1)), start);
+    start = at + 1;
+    hash = 0;
+  }
+}
+
+function lookUp(text: string, start: number, end: number, slot: number): Analysed {
+  const known = cache[slot];
+  if (known?.run.length === end - start && text.startsWith(known.run, start)) return known;
+  // A copy, because the engine would keep all of `text` alive behind a slice of it.
+  const run = ` ${text.slice(start, end)}`.slice(1);
+  const tokens = analyse(run);
+  const analysed = { run, tokens, terms: tokens.map(({ term }) => term).join(" "), foundIn: 0 };
+  if (run.length <= LONGEST_CACHED) cache[slot] = analysed;
+  return analysed;
+}
 
 /** The terms of `text` in order: stemmed, without case or accents, with identifiers and paths split. */
 export function tokensOf(text: string): Token[] {
-  const tokens: Token[] = [];
-  for (const { 0: word, index } of text.matchAll(WORD))
-    for (const { term, start, end, kind } of wordTokens(word))
-      tokens.push({ term, start: index + start, end: index + end, kind });
-  return tokens;
+  const all: Token[] = [];
+  scan(text, ({ tokens }, offset) => {
+    for (const { term, start, end, kind } of tokens)
+      all.push({ term, start: offset + start, end: offset + end, kind });
+  });
+  return all;
 }
 
-/** The same terms as the index takes them: between spaces, in no useful order, and mostly once each. */
-export const indexTerms = (text: string): string =>
-  Array.from(new Set(text.match(WORD)), wordTerms).join(" ");
+/** The same terms as the index takes them: between spaces, and mostly once each. */
+export function indexTerms(text: string): string {
+  const terms: string[] = [];
+  const current = ++texts;
+  scan(text, (analysed) => {
+    if (analysed.foundIn !== current) terms.push(analysed.terms);
+    analysed.foundIn = current;
+  });
+  return terms.join(" ");
+}
