@@ -1,4 +1,4 @@
-import type { Memory, MemoryDetail } from "../index.ts";
+import { type ImportResult, type Memory, type MemoryDetail, plural } from "../index.ts";
 import { ago, notice, oneLine, plain, stdout } from "./output.ts";
 import { printTable } from "./table.ts";
 
@@ -40,4 +40,12 @@ export function printMemory(memory: MemoryDetail): void {
     dim(`\nBefore ${replacedBy} corrected it, ${ago(replacedAt)}:`);
     stdout.line(plain(text));
   }
+}
+
+export function printImport({ added, known, titleLines }: ImportResult): void {
+  stdout.line(
+    `Added ${added} of ${plural(added + known, "item")}${known > 0 ? "; the rest were known" : ""}.`,
+  );
+  if (titleLines.length > 0)
+    notice(`Left out ${plural(titleLines.length, "line")} above the list, taken for a title.`);
 }

@@ -49,17 +49,21 @@ const badLine = (source: string, line: number, fault: string, hint: string) =>
   new MusterError("invalid", `${atLine(source, line)}: ${fault}`, `${hint} Nothing was imported.`);
 
 /** Reads JSON Lines or a Markdown list, whichever starts first. What stands above that is a title. */
-export function parseMemories(content: string, source: string): Entry[] {
+export function parseMemories(content: string, source: string): { entries: Entry[]; titleLines: number[] } {
   const lines = content.replace(/^\uFEFF/, "").split(/\r\n?|\n/);
   const isJson = (line: string) => /^\s*(?:\[\s*)?\{|"text"|"\}\s*$/.test(line);
   const start = lines.findIndex((line) => !FURNITURE.test(line.trim()) && (ITEM.test(line) || isJson(line)));
+  const titleLines = lines
+    .slice(0, start === -1 ? undefined : start)
+    .flatMap((line, index) => (line.trim() === "" || FURNITURE.test(line.trim()) ? [] : index + 1));
   const first = lines[start];
-  if (first !== undefined) return (ITEM.test(first) ? listEntries : jsonEntries)(lines, start, source);
-  const stray = lines.findIndex((line) => line.trim() !== "" && !FURNITURE.test(line.trim()));
-  if (stray === -1) return [];
+  if (first !== undefined)
+    return { entries: (ITEM.test(first) ? listEntries : jsonEntries)(lines, start, source), titleLines };
+  const [stray] = titleLines;
+  if (stray === undefined) return { entries: [], titleLines };
   throw badLine(
     source,
-    stray + 1,
+    stray,
     "neither a list item nor JSON.",
     'Write each memory as `- text` or {"text": "…"}.',
   );

@@ -13,7 +13,7 @@ export async function importMemories(
   content: string,
   { source = "The file", ...given }: WriteOptions & { source?: string },
 ): Promise<ImportResult> {
-  const entries = parseMemories(content, source);
+  const { entries, titleLines } = parseMemories(content, source);
   const now = Date.now();
   const groups = new Map<string, { lanes: Lanes; drafts: Draft[] }>();
   if (given.scopes) groups.set(given.scopes.join("\n"), { lanes: await lanesFor(given.scopes), drafts: [] });
@@ -38,6 +38,6 @@ export async function importMemories(
     let added = 0;
     for (const { lanes, drafts } of groups.values())
       added += await insertMemories(tx, services, await scopeFor(tx, lanes), drafts);
-    return { added, known: entries.length - added };
+    return { added, known: entries.length - added, titleLines };
   });
 }

@@ -1,4 +1,5 @@
 import { bestFirst, type Passage, type Ranked, sum } from "../store/text/rank.ts";
+import { termsOf } from "../store/text/terms.ts";
 
 const LEADERS = 3;
 const PULL = 2;
@@ -12,7 +13,7 @@ type Vector = Map<string, number>;
 
 /** Lifts the matches that resemble the best ones: they are on the same subject, in words the query lacks. */
 export function liftNeighbours<Item extends Passage>(ranked: Ranked<Item>[]): Ranked<Item>[] {
-  const counted = ranked.map((match) => ({ match, counts: tally(match.tokens.map(({ term }) => term)) }));
+  const counted = ranked.map((match) => ({ match, counts: tally(tellingTerms(match.item.text)) }));
   const holders = tally(counted.flatMap(({ counts }) => [...counts.keys()]));
   const rarity = (term: string) => Math.log(1 + ranked.length / (holders.get(term) ?? 1));
   const placed = counted.map(({ match, counts }) => ({ match, vector: unitVector(counts, rarity) }));
@@ -28,6 +29,9 @@ export function liftNeighbours<Item extends Passage>(ranked: Ranked<Item>[]): Ra
     })
     .sort(bestFirst);
 }
+
+const tellingTerms = (text: string): string[] =>
+  termsOf(text).flatMap(({ term, kind }) => (kind === "stop" ? [] : term));
 
 function tally(terms: string[]): Vector {
   const counts: Vector = new Map();

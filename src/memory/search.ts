@@ -57,8 +57,8 @@ export async function relevantMemories(
 }
 
 /** It has a good share of the prompt's words, or words rare enough for the length of the shorter of the two. */
-function clearsFloor(query: Query, { words, evidence, tokens }: Ranked<Passage>): boolean {
-  const shorter = Math.min(query.words.length, tokens.length);
+function clearsFloor(query: Query, { words, evidence, length }: Ranked<Passage>): boolean {
+  const shorter = Math.min(query.words.length, length);
   return (
     words >= ENOUGH.shareOfWords * query.words.length ||
     evidence >= Math.min(ENOUGH.evidence, ENOUGH.evidencePerWord * shorter)

@@ -49,6 +49,8 @@ export interface ImportResult {
   added: number;
   /** How many were there already. */
   known: number;
+  /** The numbers of the lines above the list that were taken for a title. */
+  titleLines: number[];
 }
 
 /** The memory, as the caller may see it. One that the caller may not see is `not-found`. */

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import type { Recorded, SessionEvent } from "../core/events.ts";
 import { OWN_TOOL_PREFIX } from "../core/tools.ts";
 import type { SearchHit } from "../memory/types.ts";
@@ -15,7 +16,8 @@ const stringsIn = (value: unknown): string[] =>
 /** What search finds in an event, if anything. A search by the agent would otherwise find itself. */
 export function searchable(event: SessionEvent): { kind: SearchHit["kind"]; text: string } | undefined {
   if (event.type === "prompt" || event.type === "reply") return { kind: event.type, text: event.text };
-  if (event.type === "tool.result") return { kind: "output", text: event.output };
+  // A colour code ends in a letter, which would join the word after it.
+  if (event.type === "tool.result") return { kind: "output", text: stripVTControlCharacters(event.output) };
   if (event.type !== "tool.call" || event.name.startsWith(OWN_TOOL_PREFIX)) return undefined;
   return { kind: "command", text: stringsIn(event.input).join("\n") };
 }

@@ -67,9 +67,9 @@ async function searchIn(services: Services, sessions: Searched[], request: Reque
   const query = parseQuery(request.text);
   const best = await bestOfEachTurn(services, sessions, query, request);
   const names = new Map(sessions.map(({ id, name }) => [id, name]));
-  return best.map(({ item: { sessionId, turn, kind, at, text }, tokens }) => {
+  return best.map(({ item: { sessionId, turn, kind, at, text }, matches }) => {
     const session = names.get(sessionId) ?? "";
-    const snippet = snippetOf(text, tokens, query, request.snippetLength);
+    const snippet = snippetOf(text, matches, request.snippetLength);
     return {
       session,
       turn,

@@ -63,9 +63,15 @@ test.each([
 ])("import reads %s, once", async (_, content) => {
   const { world, memory, muster } = await setUp();
   const file = world.write("notes", content);
-  expect(await muster("memory", "import", file)).toEqual({ added: 2, known: 0 });
-  expect(await memory.import(content)).toEqual({ added: 0, known: 2 });
+  expect(await muster("memory", "import", file)).toMatchObject({ added: 2, known: 0 });
+  expect(await memory.import(content)).toMatchObject({ added: 0, known: 2 });
   expect(textsOf(await memory.list())).toEqual(["two", "one"]);
+});
+
+test("import says what it took for a title", async () => {
+  const { world } = await setUp();
+  const { stderr } = await world.muster(["memory", "import", "-"], { stdin: "# Notes\nKept by me.\n- one" });
+  expect(stderr).toContain("Left out 1 line above the list");
 });
 
 test("a list item goes on over wrapped lines and code", async () => {

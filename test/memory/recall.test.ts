@@ -72,7 +72,7 @@ test("a memory that matches five turns running is sent once, and the record name
 });
 
 test("after a fold, the model still has each pin and relevant memory, once", async () => {
-  const { model, memory, chat } = await setUp("native", {
+  const { model, memory, chat, stored } = await setUp("native", {
     files: { "big.txt": "many words here\n".repeat(1500) },
   });
   await memory.add("Answer in Latin", { pinned: true });
@@ -83,6 +83,8 @@ test("after a fold, the model still has each pin and relevant memory, once", asy
   expect(count(first.sent, "Answer in Latin")).toBe(1);
   const { sent } = await chat(["-c", "work", "Deploy it"]);
   expect([count(sent, "Answer in Latin"), count(sent, "Kestrel")]).toEqual([1, 1]);
+  for (const { id } of await memory.list()) await memory.forget(id);
+  expect(await stored()).not.toMatch(/latin|kestrel/i);
 });
 
 test("a pin goes to every entitled thread, whatever the prompt, until it is unpinned", async () => {

@@ -52,7 +52,7 @@ test("an old memory is found by common words among thousands that have some of t
 
 test("search covers prompts, replies, commands and output on every runtime, and says how to go on", async () => {
   const { world, model, muster, chat } = await setUp("codex", {
-    files: { "log.txt": `${"noise ".repeat(300)}walrus \x1b[2J end` },
+    files: { "log.txt": `${"noise ".repeat(300)}\x1b[32mwalrus\x1b[0m \x07 end` },
   });
   model.script(run("cat log.txt # ocelot"), say("It was the narwhal."));
   await chat(["-s", "my work", "Find the pangolin"]);
@@ -78,7 +78,7 @@ test("search covers prompts, replies, commands and output on every runtime, and 
   expect((await world.muster(["search", "pangolin", "--session", "nope"])).code).toBe(4);
   const { stdout } = await world.muster(["search", "walrus"]);
   expect(stdout).toContain("muster chat --continue 'my work'");
-  expect(stdout).not.toContain("\x1b");
+  expect(stdout).not.toContain("\x07");
 });
 
 test("a turn with a great many matches does not hide the others", async () => {

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { type Memories, type Memory, MusterError, plural, type ReadOptions } from "../../index.ts";
+import { type Memories, type Memory, MusterError, type ReadOptions } from "../../index.ts";
 import { collect } from "../collect.ts";
 import { printResult, wantsJson, wholeNumber, withMuster } from "../invocation.ts";
-import { printMemories, printMemory } from "../memory-printer.ts";
+import { printImport, printMemories, printMemory } from "../memory-printer.ts";
 import { notice, plain, stdout } from "../output.ts";
 
 const PAGE = 30;
@@ -107,11 +107,7 @@ export function define(memory: Command): void {
       const { readTextFile } = await import("../text-file.ts");
       const content = await readTextFile(file);
       const options = { scopes: scope, pinned: pin, source: file === "-" ? "stdin" : file };
-      printResult(memory, await using((memories) => memories.import(content, options)), ({ added, known }) =>
-        stdout.line(
-          `Added ${added} of ${plural(added + known, "item")}${known > 0 ? "; the rest were known" : ""}.`,
-        ),
-      );
+      printResult(memory, await using((memories) => memories.import(content, options)), printImport);
     });
 
   memory

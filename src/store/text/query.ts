@@ -1,4 +1,4 @@
-import { tokensOf } from "./terms.ts";
+import { termsOf } from "./terms.ts";
 import type { Token } from "./words.ts";
 
 /** A word to look for. A text has it if it has the term, or all the parts of an identifier. */
@@ -26,7 +26,7 @@ export function parseQuery(whole: string): Query {
   const half = MOST_CHARACTERS / 2;
   const text =
     whole.length > MOST_CHARACTERS ? `${whole.slice(0, half)} ${whole.slice(-half)}` : whole.trim();
-  const tokens = tokensOf(text).filter(({ kind }) => kind !== "letter");
+  const tokens = termsOf(text).filter(({ kind }) => kind !== "letter");
   const telling = tokens.filter(({ kind }) => kind !== "stop");
   const words = wantedIn(telling.length > 0 ? telling : tokens);
   if (words.length > MOST_WORDS) words.splice(MOST_WORDS / 2, words.length - MOST_WORDS);
@@ -37,7 +37,7 @@ export function parseQuery(whole: string): Query {
   return { text, words, terms, onlyStopWords: telling.length === 0 };
 }
 
-function wantedIn(tokens: Token[]): Wanted[] {
+function wantedIn(tokens: Pick<Token, "term" | "kind">[]): Wanted[] {
   const words: Wanted[] = [];
   for (const { term, kind } of tokens) {
     if (kind === "part") words.at(-1)?.parts.push(term);

@@ -1,6 +1,6 @@
 import type { Rarity } from "./candidates.ts";
 import type { Query, Wanted } from "./query.ts";
-import { tokensOf } from "./terms.ts";
+import { eachToken } from "./terms.ts";
 import type { Token } from "./words.ts";
 
 export interface Passage {
@@ -11,7 +11,10 @@ export interface Passage {
 
 export interface Ranked<Item extends Passage> {
   item: Item;
-  tokens: Token[];
+  /** The query's terms, where they stand in it. */
+  matches: Token[];
+  /** In terms. */
+  length: number;
   score: number;
   /** How many of the query's words it has. */
   words: number;
@@ -36,17 +39,15 @@ export const bestFirst = <Item extends Passage>(a: Ranked<Item>, b: Ranked<Item>
 
 /** Orders candidates by BM25, with more for words that stand together and for the query as it was typed. */
 export function rank<Item extends Passage>(query: Query, rarity: Rarity, items: Item[]): Ranked<Item>[] {
-  const counts = ({ kind }: Token) => query.onlyStopWords || kind !== "stop";
-  const texts = items.map((item) => ({ item, tokens: tokensOf(item.text).filter(counts) }));
-  const meanLength = sum(texts.map(({ tokens }) => tokens.length)) / texts.length;
+  const texts = items.map((item) => ({ item, ...read(item.text, query) }));
+  const meanLength = sum(texts.map(({ length }) => length)) / texts.length;
   const weights = new Map([...query.terms].map(([term, weight]) => [term, weight * rarity(term)]));
   const weigh = (words: Wanted[]) => sum(words.map(({ term }) => rarity(term)));
   const literal = query.text.toLowerCase();
 
   return texts
-    .map(({ item, tokens }) => {
-      const places = placesOf(query, tokens);
-      const damping = SATURATION * (1 - LENGTH_WEIGHT + (LENGTH_WEIGHT * tokens.length) / meanLength);
+    .map(({ item, matches, places, length }) => {
+      const damping = SATURATION * (1 - LENGTH_WEIGHT + (LENGTH_WEIGHT * length) / meanLength);
       let score = 0;
       let evidence = 0;
       for (const [term, { size }] of places) {
@@ -65,7 +66,8 @@ export function rank<Item extends Passage>(query: Query, rarity: Rarity, items: 
       const found = query.words.filter(has);
       return {
         item,
-        tokens,
+        matches,
+        length,
         score,
         evidence,
         words: found.length,
@@ -76,13 +78,19 @@ export function rank<Item extends Passage>(query: Query, rarity: Rarity, items: 
     .sort(bestFirst);
 }
 
-/** Where each of the query's terms stands among `tokens`. */
-function placesOf(query: Query, tokens: Token[]): Map<string, Set<number>> {
+/** Finds the query's terms in a text. Stop words count for neither length nor distance, unless it asks for them. */
+function read(text: string, query: Query) {
+  const matches: Token[] = [];
   const places = new Map<string, Set<number>>();
-  tokens.forEach(({ term }, place) => {
-    if (query.terms.has(term)) places.set(term, (places.get(term) ?? new Set<number>()).add(place));
+  let length = 0;
+  eachToken(text, ({ term, kind, start, end }, offset) => {
+    if (kind === "stop" && !query.onlyStopWords) return;
+    length++;
+    if (!query.terms.has(term)) return;
+    matches.push({ term, kind, start: offset + start, end: offset + end });
+    places.set(term, (places.get(term) ?? new Set<number>()).add(length));
   });
-  return places;
+  return { matches, places, length };
 }
 
 function areNear(first = new Set<number>(), second = new Set<number>()): boolean {

@@ -1,4 +1,3 @@
-import type { Query } from "./query.ts";
 import type { Token } from "./words.ts";
 
 /** An excerpt on one line. `highlights` are the matching stretches of it, in order, as `slice` takes them. */
@@ -8,8 +7,7 @@ export interface Snippet {
 }
 
 /** About `length` characters of `text`, from where the most of the query's terms stand together. */
-export function snippetOf(text: string, tokens: Token[], query: Query, length: number): Snippet {
-  const matches = tokens.filter(({ term }) => query.terms.has(term));
+export function snippetOf(text: string, matches: Token[], length: number): Snippet {
   const lead = Math.floor(length / 4);
   const first = densestStart(matches, length - lead);
   const from = wordEdge(text, Math.max(0, Math.min(first - lead, text.length - length)), -1);

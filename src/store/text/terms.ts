@@ -48,14 +48,18 @@ function lookUp(text: string, start: number, end: number, slot: number): Analyse
   return analysed;
 }
 
-/** The terms of `text` in order: stemmed, without case or accents, with identifiers and paths split. */
-export function tokensOf(text: string): Token[] {
-  const all: Token[] = [];
+/** Visits the terms of `text` in order. A token's place counts from `offset`. */
+export function eachToken(text: string, visit: (token: Token, offset: number) => void): void {
   scan(text, ({ tokens }, offset) => {
-    for (const { term, start, end, kind } of tokens)
-      all.push({ term, start: offset + start, end: offset + end, kind });
+    for (const token of tokens) visit(token, offset);
   });
-  return all;
+}
+
+/** The terms of `text` in order: stemmed, without case or accents, with identifiers and paths split. */
+export function termsOf(text: string): Pick<Token, "term" | "kind">[] {
+  const terms: Token[] = [];
+  eachToken(text, (token) => terms.push(token));
+  return terms;
 }
 
 /** The same terms as the index takes them: between spaces, and mostly once each. */
