@@ -41,11 +41,13 @@ export interface Child {
   exited: Promise<ChildExit>;
   /** Closes its input, then sends SIGTERM, then SIGKILL. With `signal`, sends that at once as well. */
   stop(signal?: NodeJS.Signals): Promise<void>;
+  /** Closes an idle program's input, and does not wait for it to exit. */
+  release(): void;
 }
 
 /** Starts a program that speaks JSON Lines. A failure to start is reported by `exited`. */
 export function startChild(program: Program, { onMessage, ...launch }: ChildOptions): Child {
-  const { leader, ended } = spawnTree({ command: program.command, ...launch });
+  const { leader, ended, release } = spawnTree({ command: program.command, ...launch });
   let stderr = "";
   let overflow: Failure | undefined;
 
@@ -65,6 +67,10 @@ export function startChild(program: Program, { onMessage, ...launch }: ChildOpti
     exited,
     send: (message) => void leader.stdin.write(`${JSON.stringify(message)}\n`),
     end: (text = "") => void leader.stdin.end(text),
+    release() {
+      leader.stdin.end();
+      release();
+    },
     async stop(signal) {
       leader.stdin.end();
       if (signal) leader.kill(signal);

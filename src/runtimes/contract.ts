@@ -79,7 +79,10 @@ export interface Connection {
    * new thread by itself.
    */
   run(request: TurnRequest): AsyncIterable<RuntimeEvent>;
-  /** Lets the thread go. When it resolves, no process is left. Never rejects; safe to call twice. */
+  /**
+   * Lets the thread go. When it resolves, no command is left, though a runtime that was idle may take a moment
+   * to exit. Never rejects; safe to call twice.
+   */
   close(): Promise<void>;
 }
 

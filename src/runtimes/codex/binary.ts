@@ -7,8 +7,8 @@ import type { Install } from "./install.ts";
 const NPM_LAUNCHER = "/@openai/codex/bin/codex.js";
 
 /**
- * npm installs Codex behind a script that starts Node only to find the binary, which takes a fifth of a
- * short turn. This names the same binary. Any other kind of install is run as it is.
+ * npm installs Codex behind a script that starts Node only to find the binary. This names the same binary,
+ * and spares every turn that start. Any other kind of install is run as it is.
  */
 export function withoutLauncher({ program, env }: Install): Program {
   const { command } = program;

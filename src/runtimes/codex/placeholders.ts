@@ -10,5 +10,5 @@ const NAMES = [".agents", ".aws", ".codex", ".git"];
  */
 export function placeholderSweeper(cwd: string): () => Promise<unknown> {
   const missing = NAMES.map((name) => join(cwd, name)).filter((path) => !existsSync(path));
-  return () => Promise.allSettled(missing.map((path) => rmdir(path)));
+  return () => Promise.allSettled(missing.splice(0).map((path) => rmdir(path)));
 }

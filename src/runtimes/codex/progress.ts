@@ -32,9 +32,9 @@ export class Progress {
     this.main = new Tail(rollouts, start);
   }
 
-  /** Whether a command may still be running, or has been cut short. */
-  get leftCommand(): boolean {
-    return this.unfinished.size > 0;
+  /** Whether a command or a sub-agent may still be running, or has been cut short. */
+  get leftWork(): boolean {
+    return this.unfinished.size > 0 || this.agents.size > 0;
   }
 
   watchAgent(id: string): void {

@@ -54,17 +54,19 @@ export class Client {
     this.exited.catch(() => {});
   }
 
+  /** Codex takes its input in order, so further requests need not wait for this one. */
   async initialize(): Promise<void> {
-    const { userAgent } = await this.request("initialize", {
+    const answer = this.request("initialize", {
       clientInfo: SERVER,
       capabilities: { experimentalApi: true, optOutNotificationMethods: UNWANTED },
     });
+    this.child.send({ method: "initialized" });
+    const { userAgent } = await answer;
     const version = /\/(\d+\.\d+\.\d+)/.exec(String(userAgent))?.[1];
     if (version && isOlder(version, MINIMUM["app-server"])) {
       const message = `Codex ${version} is too old: its app-server must be ${MINIMUM["app-server"]} or later.`;
       throw new Failed({ kind: "unavailable", message, hint: USE_EXEC });
     }
-    this.child.send({ method: "initialized" });
   }
 
   async request(method: string, params: object): Promise<JsonObject> {
@@ -86,6 +88,10 @@ export class Client {
   /** `null` says that Muster does not know the request. */
   answer({ id, method }: Incoming, result: object | null): void {
     this.child.send(result ? { id, result } : { id, error: { code: -32601, message: `No ${method} here.` } });
+  }
+
+  release(): void {
+    this.child.release();
   }
 
   stop(): Promise<void> {

@@ -25,6 +25,8 @@ export class AppServerConnection implements Connection {
   private readonly sweep: () => Promise<unknown>;
   private thread: Thread | undefined;
   private turnId: unknown;
+  /** The last turn completed, and no command or sub-agent of any turn can still be at work. */
+  private isIdle = false;
   private checkpoint: string | undefined;
 
   constructor(
@@ -42,6 +44,7 @@ export class AppServerConnection implements Connection {
     const { signal } = request;
     const interrupt = () => this.interrupt();
     signal.addEventListener("abort", interrupt);
+    this.isIdle = false;
     try {
       const ended = yield* withEnding({
         events: this.turn(request),
@@ -57,8 +60,9 @@ export class AppServerConnection implements Connection {
   }
 
   async close(): Promise<void> {
-    await this.client.stop();
-    if (this.thread?.progress.leftCommand) await this.sweep();
+    // An idle Codex has only its databases to close, which no one need wait for.
+    if (this.isIdle) this.client.release();
+    else await this.client.stop().then(this.sweep);
     await this.tools?.then((server) => server.close()).catch(() => {});
   }
 
@@ -81,7 +85,9 @@ export class AppServerConnection implements Connection {
       clientUserMessageId: `${OWN_ID}${Date.now()}`,
     });
     this.turnId = objectOf(turn).id;
-    return yield* new Turn(this.client, thread, this.options.approve).follow(this.turnId);
+    const completed = yield* new Turn(this.client, thread, this.options.approve).follow(this.turnId);
+    this.isIdle = completed && !thread.progress.leftWork;
+    return completed;
   }
 
   private interrupt(): void {

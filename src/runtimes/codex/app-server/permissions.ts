@@ -11,7 +11,7 @@ const BUILT_IN = { "read-only": ":read-only", "workspace-write": ":workspace", f
  * The profile to open a thread with, and settings to go with it.
  *
  * Once anything is hidden, Codex starts a sandbox for each look at a file of its own, and its search for
- * AGENTS.md then doubles the cost of a turn. So an idle thread opens with nothing hidden, and is not made to
+ * AGENTS.md then outweighs a short turn. So an idle thread opens with nothing hidden, and is not made to
  * search for what is not there. A link could lead into a hidden folder, and takes the slow way.
  */
 export function openingPermissions(

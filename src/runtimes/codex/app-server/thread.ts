@@ -33,9 +33,10 @@ export async function openThread(
   tools: Promise<LoopbackServer> | null,
 ): Promise<Thread> {
   const { cwd, resume } = options;
-  const [server, { config }] = await Promise.all([
+  const [server, , { config }] = await Promise.all([
     tools,
-    client.initialize().then(() => client.request("config/read", { cwd })),
+    client.initialize(),
+    client.request("config/read", { cwd }),
     resume && verifyThread(rollouts, resume),
   ]);
   const { permissions, overrides } = openingPermissions(options, objectOf(config));

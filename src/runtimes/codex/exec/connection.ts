@@ -15,12 +15,11 @@ import { lastModelOf } from "../rollout/describe.ts";
 import type { TailStart } from "../rollout/tail.ts";
 import { type ExecProcess, startExec, usersConfig } from "./process.ts";
 
-type Launch = ExecProcess & { start: Omit<TailStart, "id"> };
+type Launch = ExecProcess & { start: Omit<TailStart, "id">; sweep(): Promise<unknown> };
 
 /** A thread driven by one `codex exec --json` a turn. */
 export class ExecConnection implements Connection {
   private readonly tools: Promise<LoopbackServer> | null;
-  private readonly sweep: () => Promise<unknown>;
   private resume: ConnectOptions["resume"];
   /** The first turn's process, which boots while the caller gets the prompt ready. */
   private early: Promise<Launch> | undefined;
@@ -33,7 +32,6 @@ export class ExecConnection implements Connection {
     private readonly options: ConnectOptions,
   ) {
     this.resume = options.resume;
-    this.sweep = placeholderSweeper(options.cwd);
     this.tools = options.tools.length > 0 ? serveLoopback(options.tools) : null;
     this.early = this.launch();
     this.early.catch(() => {});
@@ -67,8 +65,9 @@ export class ExecConnection implements Connection {
     const tools = await this.tools;
     if (this.closed) throw new Failed({ kind: "other", message: "The connection to Codex is closed." });
     const start = file && isCompressed(file.path) ? { since: Date.now() } : { offset: file?.size };
+    const sweep = placeholderSweeper(this.options.cwd);
     this.running = startExec(install, { ...this.options, model, resume }, config, tools);
-    return { ...this.running, start };
+    return { ...this.running, start, sweep };
   }
 
   private async *turn({ prompt, history }: TurnRequest): AsyncGenerator<RuntimeEvent, boolean> {
@@ -76,7 +75,7 @@ export class ExecConnection implements Connection {
     const text = withQuotedHistory([...history, ...lateInstructions({ ...options, resume })], prompt);
     checkPromptSize(text);
 
-    const { id, child, messages, start } = await resumePatiently(
+    const { id, child, messages, start, sweep } = await resumePatiently(
       () => this.open(text),
       () => runCommand(install.program.command, ["unarchive", String(resume?.id)], install.env),
     );
@@ -93,7 +92,7 @@ export class ExecConnection implements Connection {
     }
     yield* progress.endTurn();
     // `exec` tells nothing of a command that a script was running when it was stopped.
-    if (progress.leftCommand || this.closed) await this.sweep();
+    if (progress.leftWork || this.closed) await sweep();
     if (last.type === "turn.completed") return true;
     throw new Failed(last.type ? turnFailure(objectOf(last.error)) : (await child.exited).failure);
   }
