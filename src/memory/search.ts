@@ -14,7 +14,7 @@ const NEIGHBOURHOOD = 20;
 /** A match that scores less than this share of the best one's score is not worth sending beside it. */
 const SHARE_OF_BEST = 0.4;
 /** The floor. A term that no other memory has is worth about 0.7 of evidence. */
-const ENOUGH = { shareOfWords: 1 / 3, evidencePerWord: 0.09, evidence: 1.2 };
+const ENOUGH = { overlap: 0.125, coverage: 0.3, evidence: 1.2 };
 
 async function matchesIn(services: Services, scopes: Scope[], query: Query, limit: number) {
   const ranked = await searchText(services.store, {
@@ -56,11 +56,8 @@ export async function relevantMemories(
     .map(({ item }) => item.memory);
 }
 
-/** It has a good share of the prompt's words, or words rare enough for the length of the shorter of the two. */
-function clearsFloor(query: Query, { words, evidence, length }: Ranked<Passage>): boolean {
-  const shorter = Math.min(query.words.length, length);
-  return (
-    words >= ENOUGH.shareOfWords * query.words.length ||
-    evidence >= Math.min(ENOUGH.evidence, ENOUGH.evidencePerWord * shorter)
-  );
+/** It shares enough words for the lengths of the two, or has what is telling in the prompt, or several rare words. */
+function clearsFloor(query: Query, { words, length, coverage, evidence }: Ranked<Passage>): boolean {
+  const overlap = words / Math.sqrt(query.words.length * length);
+  return overlap >= ENOUGH.overlap || coverage >= ENOUGH.coverage || evidence >= ENOUGH.evidence;
 }

@@ -81,7 +81,7 @@ async function frequenciesOf(collection: Collection, holders: Map<string, number
   );
 }
 
-export function rarityIn(size: number, frequency: (term: string) => number): Rarity {
+function rarityIn(size: number, frequency: (term: string) => number): Rarity {
   const inverse = (documents: number) => Math.log((size + UNSEEN_DOCUMENTS) / (documents + 0.5));
   return (term) => (inverse(Math.min(frequency(term), size)) / inverse(0)) ** 1.5;
 }
