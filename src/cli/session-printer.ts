@@ -43,6 +43,8 @@ function printTurn(turn: TurnSummary): void {
   stdout.line(`\n${stdout.style("dim", plain(facts.join(" · ")))}`);
   stdout.line(stdout.style("bold", indented("> ", turn.prompt)));
   if (turn.text) stdout.line(indented("  ", turn.text));
+  if (turn.recalled.length > 0)
+    stdout.line(stdout.style("dim", `  Recalled: ${plain(turn.recalled.join(", "))}`));
   if (turn.changes?.count) stdout.line(stdout.style("dim", `  ${summaryText(turn.changes)}`));
   if (turn.error) stdout.line(stdout.style("red", indented("  ", turn.error.message)));
 }

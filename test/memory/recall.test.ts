@@ -63,12 +63,13 @@ test.each(["codex", "native"])("on %s a role is lost only when the stated roles 
 });
 
 test("a memory that matches five turns running is sent once, and the record names it", async () => {
-  const { memory, muster, chat } = await setUp();
+  const { world, memory, muster, chat } = await setUp();
   const { id } = await memory.add("Deploys go through Kestrel");
   for (const turn of [1, 2, 3, 4, 5])
     expect(count((await chat(["-s", "work", `Deploy ${turn}`])).sent, "Kestrel")).toBe(1);
   const { turns } = await muster("sessions", "show", "work");
   expect(turns.map(({ recalled }) => recalled)).toEqual([[id], [], [], [], []]);
+  expect((await world.muster(["sessions", "show", "work"])).stdout).toContain(`Recalled: ${id}`);
 });
 
 test("after a fold, the model still has each pin and relevant memory, once", async () => {
