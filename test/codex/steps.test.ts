@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { expectCompleted } from "../conformance/subject.ts";
-import { call, run, ScriptedModel, write } from "../support/world.ts";
+import { call, run, ScriptedModel, say, write } from "../support/world.ts";
 import { readThread, SCRIPTING_MODEL, TRANSPORTS, withCodex, workIn } from "./support.ts";
 
 const ESCALATED = { sandbox_permissions: "require_escalated", justification: "It needs more." };
@@ -76,6 +76,46 @@ describe.each(TRANSPORTS)("over %s", (transport) => {
     await running.until(() => world.exists("started"));
     await running.interrupt();
     expect(readdirSync(world.repo).sort()).toEqual([...before, "started"].sort());
+  });
+
+  test("a sub-agent cannot read what is hidden either", async () => {
+    const { world, model, turn } = await withCodex(transport);
+    const secret = world.write(`${world.musterHome}/secret`, "HIDDEN-TEXT");
+    const parent = [call("spawn_agent", { task_name: "helper", message: "Help" }), call("wait_agent")];
+    const child = [run(`cat ${secret}`)];
+    model.otherwise(
+      ({ text }) => (text.includes("newly spawned child") ? child : parent).shift() ?? say("Done."),
+    );
+    expectCompleted(await turn("Delegate", { model: SCRIPTING_MODEL }));
+
+    const seen = model.requests.flatMap(({ results }) => results).join();
+    expect(seen).toContain("Permission denied");
+    expect(seen).not.toContain("HIDDEN-TEXT");
+  });
+
+  test("what is hidden stays so, and whole, inside a folder that may be written", async () => {
+    const { world, model, turn } = await withCodex(transport);
+    const secret = world.write(`${world.musterHome}/secret`, "HIDDEN-TEXT");
+    model.script(run(`cat ${secret}; touch made`));
+    const options = { cwd: world.root };
+    const first = await turn("Look", options);
+    expect(world.exists("../made")).toBe(true);
+    expect(model.last.text).not.toContain("HIDDEN-TEXT");
+    expect(world.exists(`${world.env.CODEX_HOME}/history.jsonl`)).toBe(false);
+    expectCompleted(await turn("Again", { ...options, resume: first.resume }));
+  });
+
+  test("Muster's tools take the place of a `muster mcp` in the user's settings", async () => {
+    const { model, configure, turn } = await withCodex(transport);
+    configure((config) => {
+      config.mcp_servers = { muster: { command: "false", required: true } };
+    });
+    model.script(({ tools }) => ({
+      calls: [{ ...tools.find(({ name }) => name.endsWith("recall")), name: "recall", input: {} }],
+    }));
+    const first = await turn("Recall", { tools: [recall] });
+    expect(first.of("tool.call")).toMatchObject([{ name: "mcp__muster__recall" }]);
+    expect(first.of("tool.result")).toMatchObject([{ output: "Nothing is remembered." }]);
   });
 
   test("Muster's tools are reached past a proxy", async () => {

@@ -2,6 +2,7 @@ import { parse, stringify } from "smol-toml";
 import { addUsage, NO_USAGE } from "../../src/core/usage.ts";
 import { codexRuntime } from "../../src/runtimes/codex/index.ts";
 import { setUp } from "../conformance/subject.ts";
+import { until } from "../support/until.ts";
 
 export const TRANSPORTS = ["app-server", "exec"];
 
@@ -18,6 +19,13 @@ export async function withCodex(transport = "app-server", worldOptions = {}) {
     configPath,
     transcripts: runtime.transcripts,
     pathOf: async (id) => (await runtime.transcripts.find(id)).path,
+
+    /** A turn whose Codex has exited, so that its files can be looked at or changed. */
+    async turn(prompt, options) {
+      const result = await parts.turn(prompt, options);
+      await until(() => !world.processes().some(({ command }) => command.includes("default_permissions")));
+      return result;
+    },
 
     /** Edits the user's own Codex settings. */
     configure(edit) {

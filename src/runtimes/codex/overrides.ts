@@ -1,4 +1,5 @@
 import type { ConnectOptions } from "../contract.ts";
+import { type JsonObject, objectOf } from "../json.ts";
 
 type Confined = Pick<ConnectOptions, "access" | "hidden">;
 type Value = string | number | boolean | Value[] | { [key: string]: Value };
@@ -7,6 +8,8 @@ type Value = string | number | boolean | Value[] | { [key: string]: Value };
 export type Overrides = Record<string, Value>;
 
 export const PROFILE = "muster";
+/** The name of Muster's tool server where the user's settings have taken its own. */
+export const SPARE_SERVER = "muster_session";
 
 function profileOf({ access, hidden }: Confined): Value {
   if (access === "full") return { filesystem: { ":root": "write" }, network: { enabled: true } };
@@ -31,15 +34,17 @@ export function confinement(options: Confined): Overrides {
 }
 
 /** Offers Muster's tools directly and unasked. Called from a script, their output would pass for its own. */
-export const toolServer = (url: string, credentials: Overrides): Overrides => ({
-  "mcp_servers.muster": {
-    url,
-    ...credentials,
+export function toolServer(config: JsonObject, connection: Overrides): Overrides {
+  const server = {
+    ...connection,
     required: true,
     default_tools_approval_mode: "approve",
     omit_tools_from: ["deferred", "code_mode"],
-  },
-});
+  };
+  if (!objectOf(config.mcp_servers).muster) return { "mcp_servers.muster": server };
+  // The user has given Codex `muster mcp`, which is bound to no session. The two entries would be merged.
+  return { "mcp_servers.muster.enabled": false, [`mcp_servers.${SPARE_SERVER}`]: server };
+}
 
 export const asFlags = (overrides: Overrides): string[] =>
   Object.entries(overrides).flatMap(([key, value]) => ["-c", `${key}=${inlineToml(value)}`]);

@@ -5,7 +5,7 @@ import { describeRollout, readTitles } from "./rollout/describe.ts";
 import { readRollout } from "./rollout/read.ts";
 
 /** Beside the rollouts, these hold prompts, replies, or what Codex has drawn from them. */
-const OTHER_COPIES = ["history.jsonl", "session_index.jsonl", "memories"];
+const OTHER_COPIES = ["history.jsonl", "session_index.jsonl", "memories", "log"];
 const DATABASES = ["state_5", "thread_history_1", "logs_2", "memories_1"];
 
 export function codexTranscripts({ rollouts, program, transport }: Install): Transcripts {

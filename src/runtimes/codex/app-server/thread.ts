@@ -49,7 +49,11 @@ export async function openThread(
     // The token travels on Codex's input, and so is in no file, argument or environment.
     config: {
       ...overrides,
-      ...(server && toolServer(server.url, { http_headers: { Authorization: `Bearer ${server.token}` } })),
+      ...(server &&
+        toolServer(objectOf(config), {
+          url: server.url,
+          http_headers: { Authorization: `Bearer ${server.token}` },
+        })),
     },
   };
 

@@ -25,7 +25,7 @@ export interface ExecProcess {
 export async function usersConfig({ rollouts }: Install): Promise<JsonObject> {
   try {
     const source = await readFile(join(rollouts.home, "config.toml"), "utf8");
-    if (!/developer_instructions|project_root_markers/.test(source)) return {};
+    if (!/developer_instructions|project_root_markers|muster/.test(source)) return {};
     return (await import("smol-toml")).parse(source.trimStart());
   } catch {
     return {};
@@ -43,7 +43,7 @@ export function startExec(
   const instructions = joinInstructions(config.developer_instructions, options.instructions);
   // Any user can read a process's arguments, so the token is in its environment, blanked for commands.
   const toolSettings: Overrides | null = tools && {
-    ...toolServer(tools.url, { bearer_token_env_var: TOKEN_VARIABLE }),
+    ...toolServer(config, { url: tools.url, bearer_token_env_var: TOKEN_VARIABLE }),
     [`shell_environment_policy.set.${TOKEN_VARIABLE}`]: "",
   };
   const channel = new Channel<JsonObject>();

@@ -20,7 +20,8 @@ export function recordOf(line: JsonObject): RolloutRecord {
   const body = payload.type === "item_completed" ? objectOf(payload.item) : payload;
   // The model's view of a message, or of mail between agents. What was said to or by the user is an event.
   const isMail = type === "response_item" && body.type === "agent_message";
-  return { kind: isMail ? "message" : String(body.type), body };
+  const isContext = body.kind === "environment_context" || body.kind === "user_instructions";
+  return { kind: isMail || isContext ? "message" : String(body.type), body };
 }
 
 /** The first versions wrote a header and then the model's items, with no envelope and no events. */

@@ -64,6 +64,13 @@ export class Steps {
     }
   }
 
+  /** A cursor is stored as it is, so it must not hold a script's text. */
+  toJSON(): JsonObject {
+    const { sandboxed, inside, failed } = this;
+    const scripts = Object.fromEntries(Object.keys(this.scripts).map((id) => [id, ""]));
+    return { sandboxed, scripts, inside, failed };
+  }
+
   startTurn(): void {
     this.scripts = {};
     this.inside = "none";

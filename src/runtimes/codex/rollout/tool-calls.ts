@@ -1,5 +1,7 @@
 import type { ToolCall } from "../../../core/events.ts";
+import { OWN_TOOL_PREFIX } from "../../../core/tools.ts";
 import { isObject, type JsonObject, objectOf, parseObject, stringOf } from "../../json.ts";
+import { SPARE_SERVER } from "../overrides.ts";
 
 const call = (id: unknown, name: string, input: JsonObject): ToolCall => ({
   type: "tool.call",
@@ -10,13 +12,15 @@ const call = (id: unknown, name: string, input: JsonObject): ToolCall => ({
 
 /** A call as the model made it. Free text, such as a patch, becomes `{ input }`. */
 export function modelCall(item: JsonObject): ToolCall {
-  const namespace = stringOf(item.namespace);
   const name = stringOf(item.name) ?? "shell";
   const given = item.arguments ?? item.input ?? item.action ?? {};
   const input = isObject(given) ? given : (parseObject(String(given)) ?? { input: given });
-  const isMcp = namespace?.startsWith("mcp__");
-  return call(item.call_id ?? item.id, isMcp ? `${namespace?.replace(/__$/, "")}__${name}` : name, input);
+  const server = /^mcp__(.+?)(?:__)?$/.exec(stringOf(item.namespace) ?? "")?.[1];
+  return call(item.call_id ?? item.id, server ? mcpName(server, name) : name, input);
 }
+
+const mcpName = (server: unknown, tool: unknown) =>
+  server === SPARE_SERVER ? `${OWN_TOOL_PREFIX}${tool}` : `mcp__${server}__${tool}`;
 
 export function searchCall(item: JsonObject, fallbackId: string): ToolCall {
   const { query, url } = objectOf(item.action);
@@ -31,7 +35,7 @@ export const commandCall = (id: unknown, words: unknown): ToolCall =>
 export function scriptedCall(item: JsonObject): ToolCall {
   if (item.type === "CommandExecution") return commandCall(item.id, item.command);
   if (item.type === "FileChange") return call(item.id, "apply_patch", { input: patchOf(item.changes) });
-  return call(item.id, `mcp__${item.server}__${item.tool}`, objectOf(item.arguments));
+  return call(item.id, mcpName(item.server, item.tool), objectOf(item.arguments));
 }
 
 function patchOf(changes: unknown): string {
