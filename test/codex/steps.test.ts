@@ -71,7 +71,8 @@ describe.each(TRANSPORTS)("over %s", (transport) => {
     const { world, model, connect } = await withCodex(transport);
     const before = readdirSync(world.repo);
     model.script(run("touch started; sleep 300"));
-    const running = connect({ model: transport === "exec" ? null : SCRIPTING_MODEL }).start("Wait");
+    const hidden = [`${world.repo}/.agent/threads`];
+    const running = connect({ hidden, model: transport === "exec" ? null : SCRIPTING_MODEL }).start("Wait");
     await running.event("tool.call");
     await running.until(() => world.exists("started"));
     await running.interrupt();

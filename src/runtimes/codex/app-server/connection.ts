@@ -22,7 +22,7 @@ export class AppServerConnection implements Connection {
   private readonly client: Client;
   private readonly tools: Promise<LoopbackServer> | null;
   private readonly opening: Promise<Thread>;
-  private readonly sweep: () => Promise<unknown>;
+  private readonly sweep: () => void;
   private thread: Thread | undefined;
   private turnId: unknown;
   /** The last turn completed, and no command or sub-agent of any turn can still be at work. */
@@ -33,7 +33,7 @@ export class AppServerConnection implements Connection {
     install: Install,
     private readonly options: ConnectOptions,
   ) {
-    this.sweep = placeholderSweeper(options.cwd);
+    this.sweep = placeholderSweeper(options);
     this.client = new Client(install, options.cwd, confinement(options));
     this.tools = options.tools.length > 0 ? serveLoopback(options.tools) : null;
     this.opening = openThread(this.client, install, options, this.tools);

@@ -15,7 +15,7 @@ import { lastModelOf } from "../rollout/describe.ts";
 import type { TailStart } from "../rollout/tail.ts";
 import { type ExecProcess, startExec, usersConfig } from "./process.ts";
 
-type Launch = ExecProcess & { start: Omit<TailStart, "id">; sweep(): Promise<unknown> };
+type Launch = ExecProcess & { start: Omit<TailStart, "id">; sweep(): void };
 
 /** A thread driven by one `codex exec --json` a turn. */
 export class ExecConnection implements Connection {
@@ -65,7 +65,7 @@ export class ExecConnection implements Connection {
     const tools = await this.tools;
     if (this.closed) throw new Failed({ kind: "other", message: "The connection to Codex is closed." });
     const start = file && isCompressed(file.path) ? { since: Date.now() } : { offset: file?.size };
-    const sweep = placeholderSweeper(this.options.cwd);
+    const sweep = placeholderSweeper(this.options);
     this.running = startExec(install, { ...this.options, model, resume }, config, tools);
     return { ...this.running, start, sweep };
   }
@@ -92,7 +92,7 @@ export class ExecConnection implements Connection {
     }
     yield* progress.endTurn();
     // `exec` tells nothing of a command that a script was running when it was stopped.
-    if (progress.leftWork || this.closed) await sweep();
+    if (progress.leftWork || this.closed) sweep();
     if (last.type === "turn.completed") return true;
     throw new Failed(last.type ? turnFailure(objectOf(last.error)) : (await child.exited).failure);
   }
