@@ -1,10 +1,12 @@
-import { MusterError, messageOf } from "../../core/errors.ts";
+import { MusterError } from "../../core/errors.ts";
+import { shellWord } from "../../core/shell.ts";
 import type { Runtimes } from "../../runtimes/registry.ts";
 import type { Services } from "../../store/services.ts";
-import { adoptOne } from "./adopt-one.ts";
+import { nameKey } from "../names.ts";
+import { Adopter } from "./adopter.ts";
 import { isHere } from "./place.ts";
-import { type Candidate, candidatesAmong, candidatesNamed } from "./plan.ts";
-import { survey } from "./survey.ts";
+import { type Candidate, candidatesAmong, candidatesNamed, cwdOf } from "./plan.ts";
+import { type Found, isLetGo, survey } from "./survey.ts";
 import type { Adoption, AdoptOptions } from "./types.ts";
 
 export async function adoptThreads(
@@ -14,44 +16,36 @@ export async function adoptThreads(
   { as, here, onProgress, signal }: AdoptOptions = {},
 ): Promise<Adoption[]> {
   if (as !== undefined && (ids === "all" || ids.length !== 1))
-    throw new MusterError("invalid", "A name can be given to only one thread at a time.");
+    throw new MusterError("invalid", "A name goes with exactly one thread's id.");
   const files = await survey(services, runtimes);
-  let candidates = ids === "all" ? await candidatesAmong(files) : await candidatesNamed(files, ids);
-  if (ids === "all") {
-    const isWanted = here ? isHere(services) : () => true;
-    // Oldest first, so that a request goes to the thread that made it, before a fork repeats it.
-    candidates = candidates.filter((candidate) => isWanted(cwdOf(candidate))).reverse();
-  }
+  const candidates = await (ids === "all" ? everyOne(services, files, here) : candidatesNamed(files, ids));
+  if (as !== undefined) for (const candidate of candidates) refuseRenaming(candidate, as);
 
-  const bytes = candidates.reduce((sum, { file }) => sum + file.size, 0);
-  const reports: Adoption[] = [];
+  const adopter = new Adopter(services, as);
+  const totals = {
+    threads: candidates.length,
+    bytes: candidates.reduce((sum, { file }) => sum + file.size, 0),
+  };
   let bytesDone = 0;
-  for (const candidate of candidates) {
-    const onRead = (read: number) =>
-      onProgress?.({
-        threadsDone: reports.length,
-        threads: candidates.length,
-        bytesRead: bytesDone + read,
-        bytes,
-      });
-    const { file, runtime, known, description } = candidate;
-    const report: Adoption = {
-      ...{ id: file.id, runtime, cwd: cwdOf(candidate), session: known?.name ?? null },
-      ...{ status: "unchanged", turns: 0, damage: [] },
-    };
-    try {
-      if (description.error) throw new Error(description.error);
-      await adoptOne(services, candidate, report, { as, signal, onRead });
-    } catch (error) {
-      // The store's and the caller's own errors would only repeat for every other thread.
-      if (error instanceof MusterError && error.code !== "busy") throw error;
-      report.status = error instanceof MusterError ? "busy" : "failed";
-      report.error = messageOf(error);
-    }
-    reports.push(report);
-    bytesDone += file.size;
+  for (const [threadsDone, candidate] of candidates.entries()) {
+    const before = bytesDone;
+    const onRead = (read: number) => onProgress?.({ ...totals, threadsDone, bytesRead: before + read });
+    await adopter.take(candidate, { signal, onRead });
+    bytesDone += candidate.file.size;
   }
-  return reports;
+  await adopter.commit();
+  return adopter.reports;
 }
 
-const cwdOf = ({ known, description }: Candidate): string | null => known?.cwd ?? description.cwd ?? null;
+/** Oldest first, so that a request goes to the thread that made it, before a fork repeats it. */
+async function everyOne(services: Services, files: Found[], here = false): Promise<Candidate[]> {
+  const isWanted = here ? isHere(services) : () => true;
+  return (await candidatesAmong(files)).filter((candidate) => isWanted(cwdOf(candidate))).reverse();
+}
+
+function refuseRenaming(candidate: Candidate, to: string): void {
+  const name = isLetGo(candidate) ? null : candidate.known?.name;
+  if (!name || nameKey(name) === nameKey(to)) return;
+  const hint = `To rename it: muster sessions rename ${shellWord(name)} ${shellWord(to)}`;
+  throw new MusterError("invalid", `That thread is already the session "${name}".`, hint);
+}

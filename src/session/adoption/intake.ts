@@ -13,8 +13,8 @@ import { noteSubagents, requestsIn } from "./subagents.ts";
 import { Transcriber } from "./transcriber.ts";
 
 /** About how much text one commit takes. It bounds both memory and how long other writers wait. */
-const COMMIT_CHARACTERS = 2_000_000;
-const COMMIT_EVENTS = 4000;
+const COMMIT_CHARACTERS = 4_000_000;
+const COMMIT_EVENTS = 8000;
 const LISTED_DAMAGE = 20;
 
 /** A thread's file, with those of its sub-agents that hold something new. */
@@ -37,6 +37,7 @@ export class Intake {
   eventsAdded = 0;
   private readonly listedDamage: string[] = [];
   private unlistedDamage = 0;
+  private characters = 0;
 
   private constructor(
     private readonly source: Source,
@@ -60,6 +61,11 @@ export class Intake {
     return this.transcriber.events[0]?.at;
   }
 
+  /** How much of a commit that piece fills. */
+  get fullness(): number {
+    return Math.max(this.characters / COMMIT_CHARACTERS, this.transcriber.events.length / COMMIT_EVENTS);
+  }
+
   get damage(): string[] {
     return this.unlistedDamage > 0
       ? [...this.listedDamage, `and ${this.unlistedDamage} more`]
@@ -70,7 +76,8 @@ export class Intake {
   async read(): Promise<void> {
     const { transcriber, watch } = this;
     const { events } = transcriber;
-    for (let size = 0; size < COMMIT_CHARACTERS && events.length < COMMIT_EVENTS && !this.done; ) {
+    this.characters = 0;
+    while (this.fullness < 1) {
       if (watch.signal?.aborted)
         throw new MusterError("interrupted", "Interrupted.", "Run it again to go on where it stopped.");
       const { done, value: batch } = await this.batches.next();
@@ -81,7 +88,7 @@ export class Intake {
       }
       const taken = events.length;
       for (const entry of batch.entries) transcriber.take(entry);
-      for (const event of events.slice(taken)) size += wordsOf(event).length;
+      for (const event of events.slice(taken)) this.characters += wordsOf(event).length;
       for (const message of transcriber.damage.splice(0))
         if (this.listedDamage.length < LISTED_DAMAGE) this.listedDamage.push(message);
         else this.unlistedDamage++;

@@ -6,6 +6,9 @@ import { type Description, described, type Found, isConversation, isLetGo, threa
 /** A thread to take in. One that a session already holds has not been described. */
 export type Candidate = Found & Source & { description: Description };
 
+export const cwdOf = ({ known, description }: Candidate): string | null =>
+  known?.cwd ?? description.cwd ?? null;
+
 const LISTED_MATCHES = 5;
 /** Enough for a name and for a prompt's first words, so that thousands of long prompts are not held at once. */
 const KEPT_CHARACTERS = 1000;
