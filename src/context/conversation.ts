@@ -1,7 +1,8 @@
 import type { Recorded } from "../core/events.ts";
 import type { Message } from "../core/messages.ts";
 import { CACHE_LIFE_MS } from "../core/prices.ts";
-import { type Block, BlockList, isStep, messagesOf, sizeOf } from "./blocks.ts";
+import { BlockList } from "./block-list.ts";
+import { type Block, isStep, messagesOf, sizeOf } from "./blocks.ts";
 import { foldAll } from "./fold.ts";
 import { Draft, type Layer, type Span } from "./layer.ts";
 import { PROFILES, type Profile, withLongTail } from "./profiles.ts";

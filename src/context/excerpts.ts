@@ -1,4 +1,4 @@
-import type { AssistantMessage } from "../core/messages.ts";
+import type { AssistantMessage, Message } from "../core/messages.ts";
 import type { Block } from "./blocks.ts";
 import { stringsIn } from "./inputs.ts";
 import { remembered } from "./remembered.ts";
@@ -13,11 +13,15 @@ interface FileText {
   text: string;
   /** What an edit took out of the file. */
   replaced?: string;
+  /** The text took the place of the whole file. */
+  whole?: boolean;
 }
 
 /** Part of a file, as a step read it or wrote it. */
 export interface Excerpt extends FileText {
   tokens: number;
+  /** The call or the result that the text stands in. */
+  origin: Message;
 }
 
 type Call = AssistantMessage["toolCalls"][number];
@@ -34,7 +38,11 @@ export const excerptsOf = remembered(({ messages: [said, ...results] }: Block): 
     const result = results[index];
     if (result?.role !== "tool" || result.isError) return [];
     const parts = patched(call) ?? written(call) ?? shown(call, result.text);
-    return parts.map((part) => ({ ...part, tokens: textTokens(part.text) }));
+    return parts.map((part) => ({
+      ...part,
+      tokens: textTokens(part.text),
+      origin: part.kind === "written" ? said : result,
+    }));
   });
 });
 
@@ -56,7 +64,7 @@ function written({ input }: Call): FileText[] | null {
   const texts = stringsIn(input, /^(?:content|new_?(?:string|text))$/i);
   if (source === undefined || texts.length === 0) return null;
   const replaced = stringsIn(input, /^old_?(?:string|text)$/i).join("\n");
-  return [{ kind: "written", source, text: texts.join("\n…\n"), replaced }];
+  return [{ kind: "written", source, text: texts.join("\n…\n"), replaced, whole: "content" in input }];
 }
 
 function shown({ name, input }: Call, output: string): FileText[] {

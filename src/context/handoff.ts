@@ -1,6 +1,7 @@
 import type { Recorded } from "../core/events.ts";
 import type { Message } from "../core/messages.ts";
-import { BlockList, messagesOf, sizeOf } from "./blocks.ts";
+import { BlockList } from "./block-list.ts";
+import { type Block, messagesOf, sizeOf } from "./blocks.ts";
 import { foldAll } from "./fold.ts";
 import { PROFILES, withLongTail } from "./profiles.ts";
 import { type FoldOptions, WHOLE_BELOW } from "./types.ts";
@@ -24,7 +25,7 @@ export function handoff(events: Recorded[], options: FoldOptions, abridged = fal
   for (const event of events) list.add(event);
   const all = list.close();
   const room = roomIn(options.window);
-  if (!abridged && sizeOf(all) < Math.min(WHOLE_BELOW, room))
+  if (!abridged && isUnder(Math.min(WHOLE_BELOW, room), all))
     return { messages: messagesOf(all), tokens: sizeOf(all), folded: null, wordsCut: false };
   const { layers, blocks, cut, wordsFrom } = foldAll(all, withLongTail(PROFILES[options.profile]), room);
   const parts = [...layers, ...blocks.slice(cut)];
@@ -34,6 +35,14 @@ export function handoff(events: Recorded[], options: FoldOptions, abridged = fal
     folded: layers[0]?.span ?? null,
     wordsCut: wordsFrom > 0,
   };
+}
+
+function isUnder(tokens: number, blocks: Block[]): boolean {
+  let left = tokens;
+  return blocks.every((block) => {
+    left -= block.tokens;
+    return left > 0;
+  });
 }
 
 /** A session's running totals, in tokens as `textTokens` estimates them. */

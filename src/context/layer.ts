@@ -1,5 +1,5 @@
 import type { Message } from "../core/messages.ts";
-import { type Block, isFixed, isPrompt, isStep, messagesOf, sizeOf, withMessages } from "./blocks.ts";
+import { type Block, isFixed, isPrompt, isStep, messagesOf, sizeOf } from "./blocks.ts";
 import { type Digest, digestNote } from "./digest.ts";
 import type { Profile } from "./profiles.ts";
 import { opening, tokensOf } from "./tokens.ts";
@@ -103,5 +103,5 @@ function remains(blocks: Block[], gist: number, room: number): Block[] {
 
 function gistOf(answer: Block, tokens: number): Block {
   const text = opening(answer.messages[0]?.text ?? "", tokens, `… [step ${answer.first}]`);
-  return withMessages(answer, [{ role: "assistant", text, toolCalls: [] }]);
+  return answer.with([{ role: "assistant", text, toolCalls: [] }]);
 }

@@ -8,15 +8,11 @@ const WORD = /\w+(?:-\w+)*(?:\.[a-z]{1,5}\b)?/g;
 /** What sets an identifier, a file name or an id apart from prose, which a model can guess. */
 const SPECIFIC = /[a-z][A-Z]|[a-zA-Z][\d_.-]|[\d_][a-zA-Z]/;
 
-export const namesInText = (text: string): string[] =>
-  [...new Set(text.match(WORD))].filter(
-    (word) => word.length > 5 && word.length < 100 && SPECIFIC.test(word),
-  );
-
 export const namesIn = remembered((message: Message) => {
   const inputs =
     message.role === "assistant" ? message.toolCalls.flatMap(({ input }) => stringsIn(input)) : [];
-  return namesInText([message.text, ...inputs].join("\n"));
+  const words = [message.text, ...inputs].join("\n").match(WORD) ?? [];
+  return [...new Set(words.filter((word) => word.length > 5 && word.length < 100 && SPECIFIC.test(word)))];
 });
 
 /**

@@ -1,5 +1,5 @@
 import type { Excerpt } from "./excerpts.ts";
-import { namesInText } from "./names.ts";
+import { namesIn } from "./names.ts";
 import { remembered } from "./remembered.ts";
 import { textTokens } from "./tokens.ts";
 
@@ -8,21 +8,21 @@ const MOST_PLACES = 4;
 const LINES_BEFORE = 2;
 const LINES_AFTER = 4;
 
-const indexOf = remembered(({ text }: Excerpt) => {
-  const lines = text.split("\n");
-  const places = new Map<string, number[]>();
-  for (const [place, line] of lines.entries())
-    for (const name of namesInText(line))
-      places.set(name, [...(places.get(name) ?? []).slice(-MOST_PLACES), place]);
-  return { lines, places: [...places].filter(([, found]) => found.length <= MOST_PLACES) };
-});
+const indexOf = remembered(({ text }: Excerpt) => ({
+  lines: text.split("\n"),
+  places: new Map<string, number[]>(),
+}));
 
-/** `excerpt` cut down to the lines around `names`, or `null` if it has none of them. */
-export function passagesAbout(names: Set<string>, excerpt: Excerpt): Excerpt | null {
+/** `excerpt` cut down to the lines around `topics`, or `null` if it has none of them. */
+export function passagesAbout(topics: Set<string>, excerpt: Excerpt): Excerpt | null {
+  const names = namesIn(excerpt.origin).filter((name) => topics.has(name));
+  if (names.length === 0) return null;
   const { lines, places } = indexOf(excerpt);
   const wanted = new Uint8Array(lines.length);
-  for (const [name, found] of places) {
-    if (!names.has(name)) continue;
+  for (const name of names) {
+    const found = places.get(name) ?? [...lines.keys()].filter((place) => lines[place]?.includes(name));
+    places.set(name, found);
+    if (found.length > MOST_PLACES) continue;
     for (const place of found) wanted.fill(1, Math.max(0, place - LINES_BEFORE), place + LINES_AFTER + 1);
   }
   const kept: string[] = [];

@@ -33,8 +33,8 @@ export const PROFILES: Record<FoldProfile, Profile> = {
     longTail: 2000,
     gist: 30,
     trail: 6,
-    reach: 3.5,
-    names: 2400,
+    reach: 3,
+    names: 2800,
     patience: 1.8,
   },
   lean: {

@@ -4,8 +4,11 @@ import { opening } from "./tokens.ts";
 /** One view of each file, in which no passage stands twice and none that an edit has replaced. */
 export function mergedViews(newestFirst: Excerpt[]): string[] {
   const shown = new Set<string>();
+  const rewritten = new Set<string>();
   const files = new Map<string, { parts: string[]; replaced: Set<string> }>();
-  for (const { source, text, replaced = "" } of newestFirst) {
+  for (const { source, text, replaced = "", whole } of newestFirst) {
+    if (rewritten.has(source)) continue;
+    if (whole) rewritten.add(source);
     const file = files.get(source) ?? { parts: [], replaced: new Set() };
     const lines = text.split("\n");
     const part = withoutKnown(lines, shown, file.replaced);

@@ -1,4 +1,4 @@
-import { type Block, isFixed, isPrompt, isStep, sizeOf, withMessages } from "./blocks.ts";
+import { type Block, isFixed, isPrompt, isStep, sizeOf } from "./blocks.ts";
 import type { Profile } from "./profiles.ts";
 import { bothEnds } from "./tokens.ts";
 import { FETCH_TOOL } from "./types.ts";
@@ -74,8 +74,7 @@ function newestWords(all: Block[], room: number): Omit<Fitted, "cut"> {
 function shortened(block: Block, tokens: number): Block {
   const gap = `\n[Cut to fit. ${FETCH_TOOL} has all of steps ${block.first}–${block.last}.]\n`;
   const share = Math.max(0, tokens) / block.messages.length;
-  return withMessages(
-    block,
+  return block.with(
     block.messages.map((message) => ({ ...message, text: bothEnds(message.text, share, gap) })),
   );
 }

@@ -1,7 +1,7 @@
 import { scoreAll } from "../context/benchmark/run.ts";
 import { scenarios } from "../context/benchmark/scenarios.ts";
 import type { Benchmark, BenchmarkOptions, Transcript } from "../context/benchmark/types.ts";
-import { BlockList } from "../context/blocks.ts";
+import { BlockList } from "../context/block-list.ts";
 import { MusterError } from "../core/errors.ts";
 import { openServices, type Services } from "../store/services.ts";
 import { ownSessions } from "./find.ts";

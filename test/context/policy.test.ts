@@ -82,6 +82,14 @@ describe("a handoff", () => {
     expect(text).not.toContain("let old");
   });
 
+  test("shows nothing of a file from before it was written anew", () => {
+    const text = folded(
+      step("read", { path: "a" }, "let old"),
+      step("write", { path: "a", content: "let fresh" }),
+    );
+    expect([text.includes("let old"), text.includes("let fresh")]).toEqual([false, true]);
+  });
+
   test("keeps, of a large file, the passages that the work is about", () => {
     const file = times(900, (index) => `function handler_${index}() { return ${index}; }`).join("\n");
     const text = folded(step("read", { path: "big.js" }, file), reply("The fault is in handler_500."));
