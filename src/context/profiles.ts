@@ -10,7 +10,7 @@ export interface Profile {
   gist: number;
   /** How many folded steps are listed, a line each. */
   trail: number;
-  /** For about how many steps a 1,000-token read is kept whole. */
+  /** Scales how many steps a part of a file is kept for. */
   reach: number;
   /** The index of names. */
   names: number;

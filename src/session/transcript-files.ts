@@ -9,13 +9,18 @@ const MOST_MESSAGES = 10_000;
 const MOST_BYTES = 100 * 2 ** 20;
 const FORMAT = "A transcript has one JSON message a line, as docs/folding.md describes.";
 
-const common = { text: z.nullish(z.string()), t: z.nullish(z.number()) };
+const common = { text: z.string(), t: z.nullish(z.number()) };
 const call = z.object({ id: z.string(), name: z.string(), input: z.record(z.string(), z.unknown()) });
 const line = z.discriminatedUnion(
   "role",
   [
     z.object({ ...common, role: z.enum(["system", "user"]) }),
-    z.object({ ...common, role: z.literal("assistant"), toolCalls: z.nullish(z.array(call)) }),
+    z.object({
+      ...common,
+      role: z.literal("assistant"),
+      text: z.nullish(z.string()),
+      toolCalls: z.nullish(z.array(call)),
+    }),
     z.object({ ...common, role: z.literal("tool"), toolCallId: z.string(), isError: z.nullish(z.boolean()) }),
   ],
   { error: "must be system, user, assistant or tool" },

@@ -95,6 +95,7 @@ test.each([
   [`${USER}\n{"role":`, /t\.jsonl, line 2: not valid JSON/],
   ['{"role":"robot"}', /line 1: role: must be system, user/],
   ['{"role":"tool","text":""}', /line 1: toolCallId/],
+  ['{"role":"user","content":"Hello"}', /line 1: text/],
   [USER, /no \.jsonl transcript with an assistant message/],
   [`${USER}\n`.repeat(10_001), /limit of 10,000 messages/],
 ])("a bad transcript is refused with its cause (%#)", async (text, cause) => {
