@@ -5,7 +5,7 @@ import { PROJECT } from "../test/support/paths.ts";
 import { World } from "../test/support/scratch-world.ts";
 import { launchBrowser, serve } from "../test/web/browser.ts";
 
-const SESSION = "flaky-uploads";
+const SESSION = "uploads";
 const FILES = {
   "src/retry.js": `export async function retry(send, attempts = 3) {
   for (let attempt = 1; ; attempt++) {

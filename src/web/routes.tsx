@@ -33,7 +33,7 @@ export function routes(muster: Muster): Hono {
     app.get(`/${name}`, (context) => context.body(text, 200, { "Content-Type": `${type}; charset=utf-8` }));
   }
   app.use(async ({ req: request }, next) => {
-    const name = request.query("session");
+    const name = request.query().session;
     if (name) await heldSession(muster, name, { count: 0 });
     await next();
   });

@@ -18,8 +18,12 @@ interface ServedPage {
 /** The token is the first part of every path. A cookie would also go to every other port of the machine. */
 export async function servePage(muster: Muster, port = 0): Promise<ServedPage> {
   const token = randomBytes(24).toString("hex");
-  const app = new Hono().use(guard(token)).route(`/${token}/`, routes(muster));
-  app.get(`/${token}`, (context) => context.redirect(`/${token}/`));
+  const root = `/${token}/`;
+  const app = new Hono()
+    .use(guard(token))
+    // Without its last slash, an address would lose the token from every relative link.
+    .use(async (context, next) => (context.req.path.startsWith(root) ? next() : context.redirect(root)))
+    .route(root, routes(muster));
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
   await once(server.listen(port, LOOPBACK), "listening").catch((error: unknown) => {
     const hint = "Choose another with --port, or leave it out for any free one.";
@@ -27,7 +31,7 @@ export async function servePage(muster: Muster, port = 0): Promise<ServedPage> {
   });
   const address = server.address();
   return {
-    url: `http://${LOOPBACK}:${typeof address === "object" ? address?.port : port}/${token}/`,
+    url: `http://${LOOPBACK}:${typeof address === "object" ? address?.port : port}${root}`,
     async close() {
       server.close().closeAllConnections();
       await once(server, "close");

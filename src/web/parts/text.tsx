@@ -1,8 +1,8 @@
 import { ago } from "../../cli/output.ts";
 import type { SearchHit } from "../../index.ts";
 
-const FENCED = /^```[^`\n]*\n(.*?)^```$/ms;
-const INLINE = /(`[^`\n]+`|\*\*[^*\n]+\*\*)/;
+const FENCED = /^```[^`\n]*\n(.*?)(?:^```$|(?!.))/ms;
+const INLINE = /(^#{1,6} .+|`[^`\n]+`|\*\*[^*\n]+\*\*)/m;
 
 export const count = (number: number): string => number.toLocaleString("en");
 
@@ -16,7 +16,7 @@ export const Ago = ({ at }: { at: string }) => (
   </time>
 );
 
-/** A reply with its code and emphasis set apart. Links, images and markup stay as they were written. */
+/** A reply with its code, headings and emphasis set apart. Links, images and markup stay as they were written. */
 export const Prose = ({ text }: { text: string }) => (
   <>
     {text
@@ -29,6 +29,7 @@ export const Prose = ({ text }: { text: string }) => (
 
 function inline(part: string, index: number) {
   if (index % 2 === 0) return part;
+  if (part.startsWith("#")) return <strong>{part.replace(/^#+ /, "")}</strong>;
   return part.startsWith("`") ? <code>{part.slice(1, -1)}</code> : <strong>{part.slice(2, -2)}</strong>;
 }
 

@@ -5,7 +5,6 @@ import {
   formatTokens,
   formatUsd,
   type Memory,
-  plural,
   promptTokens,
   type Recorded,
   type ToolCall,
@@ -30,9 +29,7 @@ interface TurnProps {
 export function Turn(props: TurnProps) {
   const { session, summary, events, start } = props;
   const { turn, status, waste, error } = summary;
-  const results = new Map(
-    events.flatMap((event) => (event.type === "tool.result" ? [[event.id, event]] : [])),
-  );
+  const results = resultsOf(events);
   return (
     <article
       id={`turn-${turn}`}
@@ -45,7 +42,7 @@ export function Turn(props: TurnProps) {
       <TurnHeader session={session} summary={summary} />
       {events.map((event) =>
         event.type === "tool.call" ? (
-          <Step session={session} call={event} result={results.get(event.id)} />
+          <Step session={session} call={event} result={results.get(event.seq)} />
         ) : (
           <Entry {...props} event={event} />
         ),
@@ -63,6 +60,17 @@ export function Turn(props: TurnProps) {
       )}
     </article>
   );
+}
+
+/** Each call's result, by the call's `seq`. A model may use one id again within a turn. */
+function resultsOf(events: Recorded[]) {
+  const calls = new Map<string, number>();
+  const results = new Map<number | undefined, Recorded<ToolResult>>();
+  for (const event of events) {
+    if (event.type === "tool.call") calls.set(event.id, event.seq);
+    if (event.type === "tool.result") results.set(calls.get(event.id), event);
+  }
+  return results;
 }
 
 function TurnHeader({ session, summary }: Pick<TurnProps, "session" | "summary">) {
@@ -100,6 +108,7 @@ function Step({
   result?: Recorded<ToolResult>;
 }) {
   const [name, ...subject] = oneLine(describeCall(call), 200).split(" ");
+  const seconds = Math.round(((result?.at ?? 0) - call.at) / 1000);
   const trouble = result?.denied ? "denied" : result?.isError && "failed";
   return (
     <details
@@ -111,7 +120,7 @@ function Step({
         <b>{name}</b>
         <code>{subject.join(" ")}</code>
         {trouble && <span class="tag failed">{trouble}</span>}
-        <span class="took">{result ? `${(Math.max(0, result.at - call.at) / 1000).toFixed(1)}s` : "…"}</span>
+        <span class="took">{result ? seconds > 0 && `${seconds}s` : "…"}</span>
       </summary>
     </details>
   );
@@ -149,9 +158,8 @@ function Entry({ session, event, memories }: TurnProps & { event: Recorded }) {
       return (
         <details id={id} class="step recall">
           <summary>
-            <b>recalled</b>
+            <b>recalled {event.memoryIds.length}</b>
             <span>{oneLine(event.memoryIds.map((one) => memories.get(one)?.text ?? "").join(" "), 200)}</span>
-            <span class="took">{plural(event.memoryIds.length, "item")}</span>
           </summary>
           <ul>
             {event.memoryIds.map((one) => (

@@ -73,6 +73,14 @@ export async function costView(muster: Muster, query: Query) {
               </nav>
             </figcaption>
             <BarChart name={`${show} by day and model`} bars={bars} format={format} />
+            <ul class="legend">
+              {models.filter(of).map((row) => (
+                <li>
+                  <span class={`swatch ${styleOf(row)}`} />
+                  {row.model}
+                </li>
+              ))}
+            </ul>
           </figure>
           <SpendTable rows={models} styleOf={styleOf} />
           <details class="more">
