@@ -10,6 +10,8 @@ import { sessionsApi } from "./session/api.ts";
 import { changesApi } from "./session/changes/api.ts";
 import type { FileChanges, Verdict } from "./session/changes/types.ts";
 import { memoryApi } from "./session/memory.ts";
+import { teamApi } from "./session/team/api.ts";
+import type { Team } from "./session/team/types.ts";
 import { reportTokens } from "./session/tokens.ts";
 import type { Chat, ChatOptions, Sessions, TurnEvent, TurnOptions } from "./session/types.ts";
 import type { Verification } from "./session/verify/types.ts";
@@ -30,6 +32,7 @@ export type * from "./memory/types.ts";
 export type * from "./runtimes/contract.ts";
 export type * from "./session/adoption/types.ts";
 export type * from "./session/changes/types.ts";
+export type * from "./session/team/types.ts";
 export type * from "./session/transfer/types.ts";
 export type * from "./session/types.ts";
 export type * from "./session/verify/types.ts";
@@ -102,6 +105,9 @@ export async function openMuster(options: MusterOptions = {}): Promise<Muster> {
     },
   };
 }
+
+/** Manages the team's PostgreSQL database. Each call makes its own connection. */
+export const team = (options: MusterOptions = {}): Team => teamApi(options);
 
 /** Says whether `directory` is in the state after a receipt's turn, before it, or neither. Needs no store. */
 export async function verifyReceipt(receipt: string, directory: string): Promise<Verdict> {

@@ -16,7 +16,7 @@ const BAR_WIDTH = 8;
 type Label = Exclude<keyof LedgerRow, keyof Spending>;
 
 const labelsOf = (by: Grouping): Label[] =>
-  by === "run" ? ["session", "turn", "day", "runtime", "model"] : [by];
+  by === "run" ? ["session", "turn", "day", "runtime", "model"] : by === "user" ? ["tenant", "user"] : [by];
 
 export function printLedger({ by, rows, total }: LedgerReport, limit: number): void {
   if (rows.length === 0) {
@@ -26,7 +26,13 @@ export function printLedger({ by, rows, total }: LedgerReport, limit: number): v
   const shown = rows.slice(0, limit);
   const size = (row: Spending) => (total.unpricedRuns > 0 ? totalTokens(row.usage) : (row.costUsd ?? 0));
   const largest = shown.reduce((most, row) => Math.max(most, size(row)), 0);
-  const label = (row: LedgerRow) => (by === "run" ? `${row.session} #${row.turn}` : String(row[by]));
+  const tenants = new Set(rows.map(({ tenant }) => tenant)).size;
+  const label = (row: LedgerRow) =>
+    by === "run"
+      ? `${row.session} #${row.turn}`
+      : tenants > 1
+        ? `${row.tenant}/${row.user}`
+        : String(row[by]);
   const count = (title: string, of: (row: Spending) => number): Column<LedgerRow> => ({
     title,
     cell: (row) => formatTokens(of(row)),

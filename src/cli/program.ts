@@ -26,6 +26,7 @@ const COMMANDS: [name: string, summary: string, load: Load][] = [
   ["web", "look back over sessions and cost in a browser", () => import("./commands/web.ts")],
   ["benchmark", "score how well folding saves tokens", () => import("./commands/benchmark.ts")],
   ["verify", "check that the record has not been damaged", () => import("./commands/verify.ts")],
+  ["team", "share a store with others, on PostgreSQL", () => import("./commands/team.ts")],
   ["runtime", "list the runtimes and check that they work", () => import("./commands/runtime.ts")],
   ["mcp", "serve memory and search to an MCP client", () => import("./commands/mcp.ts")],
   ["demo", "see Muster work, with no key and no agent", () => import("./commands/demo.ts")],

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { withoutDatabase } from "./database-url.ts";
 import { homeIn } from "./home.ts";
 import { loadSettings, type Settings } from "./settings.ts";
 
@@ -21,7 +22,7 @@ export interface Host {
 }
 
 export async function loadHost(options: HostOptions): Promise<Host> {
-  const { MUSTER_DATABASE_URL: _, ...env } = options.env ?? process.env;
+  const env = withoutDatabase(options.env ?? process.env);
   const home = resolve(options.home ?? homeIn(env));
   return { home, cwd: resolve(options.cwd ?? "."), env, settings: await loadSettings(home) };
 }

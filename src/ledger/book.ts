@@ -73,7 +73,9 @@ async function addToTotals(tx: Db, account: Account, runs: Run[], growth: (run: 
     const key = `${day}\n${runtime}\n${model}`;
     days.set(key, { tenant, user_name, day, runtime, model, ...plus(days.get(key) ?? NOTHING, growth(run)) });
   }
-  for (const batch of batches([...days.values()]))
+  // Writers that lock the same totals in one order cannot deadlock.
+  const ordered = [...days].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, total]) => total);
+  for (const batch of batches(ordered))
     await tx
       .insertInto("daily_spend")
       .values(batch)

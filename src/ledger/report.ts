@@ -18,7 +18,11 @@ const SHAPES: Record<Exclude<Grouping, "run">, { label: string; group: string; o
   day: { label: "spend.day", group: "spend.day", order: "spend.day desc" },
   model: { label: "spend.model", group: "spend.model", order: MOST_SPENT },
   runtime: { label: "spend.runtime", group: "spend.runtime", order: MOST_SPENT },
-  user: { label: 'spend.user_name as "user"', group: "spend.tenant, spend.user_name", order: MOST_SPENT },
+  user: {
+    label: 'spend.tenant, spend.user_name as "user"',
+    group: "spend.tenant, spend.user_name",
+    order: MOST_SPENT,
+  },
 };
 
 const DAY_AND_MODEL = {
@@ -82,8 +86,8 @@ function conditions(scope: Scope, { since, waste }: LedgerQuery, days?: string[]
 }
 
 function rowOf(row: Labels & Measures): LedgerRow {
-  const { user, session, turn, runtime, model, day } = row;
-  return { user, session, turn, runtime, model, day, ...spendingOf(row) };
+  const { tenant, user, session, turn, runtime, model, day } = row;
+  return { tenant, user, session, turn, runtime, model, day, ...spendingOf(row) };
 }
 
 export async function sessionSpending(db: Db, sessionId: number): Promise<Spending> {

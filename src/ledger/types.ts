@@ -18,6 +18,7 @@ export interface Spending {
 
 /** A row has the fields that its grouping fixes. A run has all of them. */
 export interface LedgerRow extends Spending {
+  tenant?: string;
   user?: string;
   session?: string;
   turn?: number;

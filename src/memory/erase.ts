@@ -1,6 +1,7 @@
 import type { Services } from "../store/services.ts";
 import type { Db, Store } from "../store/store.ts";
 import { keysOfGroup } from "../store/text/text-index.ts";
+import { transact } from "../store/transact.ts";
 import type { Stored } from "./read.ts";
 import { resize, scopesOfSession } from "./scopes.ts";
 import { keyRangeOf } from "./write.ts";
@@ -8,7 +9,7 @@ import { keyRangeOf } from "./write.ts";
 /** Erases a memory, its history, and the copies that forks of its session were given. */
 export async function eraseMemory({ store, caller }: Services, memory: Stored): Promise<void> {
   const first = memory.copy_of ?? memory.uid;
-  await store.db.transaction().execute(async (tx) => {
+  await transact(store.db, async (tx) => {
     const inOwnSessions = tx
       .selectFrom("scopes")
       .select("id")

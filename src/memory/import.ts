@@ -1,5 +1,6 @@
 import { MusterError } from "../core/errors.ts";
 import type { Services } from "../store/services.ts";
+import { transact } from "../store/transact.ts";
 import { atLine, parseMemories } from "./import-file.ts";
 import { DEFAULT_SCOPES, type Lanes } from "./lanes.ts";
 import { scopeFor } from "./scopes.ts";
@@ -34,7 +35,7 @@ export async function importMemories(
       throw new MusterError(error.code, `${atLine(source, entry.line)}: ${error.message}`, error.hint);
     }
   }
-  return services.store.db.transaction().execute(async (tx) => {
+  return transact(services.store.db, async (tx) => {
     let added = 0;
     for (const { lanes, drafts } of groups.values())
       added += await insertMemories(tx, services, await scopeFor(tx, lanes), drafts);

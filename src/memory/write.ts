@@ -4,6 +4,7 @@ import type { Services } from "../store/services.ts";
 import { batches, type Db } from "../store/store.ts";
 import { indexTerms } from "../store/text/terms.ts";
 import { type KeyRange, keyOf } from "../store/text/text-index.ts";
+import { transact } from "../store/transact.ts";
 import type { Lanes } from "./lanes.ts";
 import { readMemories, type Stored } from "./read.ts";
 import { resize, type Scope, scopeFor } from "./scopes.ts";
@@ -13,7 +14,7 @@ const ID_BYTES = 7;
 
 /** A memory to add. Its text has been through `storableText`. */
 export type Draft = Pick<Stored, "text" | "origin"> &
-  Partial<Pick<Stored, "pinned" | "session_id" | "turn" | "created_at" | "copy_of">>;
+  Partial<Pick<Stored, "uid" | "revision" | "pinned" | "session_id" | "turn" | "created_at" | "copy_of">>;
 
 /** `text` as a memory may hold it, without secrets. */
 export function storableText({ redact }: Services, text: string): string {
@@ -49,8 +50,8 @@ export async function insertMemories(
     const random = randomBytes(ID_BYTES * batch.length);
     const rows = batch.map((draft, index) => ({
       ...defaults,
-      ...draft,
       uid: random.toString("hex", index * ID_BYTES, (index + 1) * ID_BYTES),
+      ...draft,
       text: JSON.stringify(draft.text),
       digest: digestOf(draft.text),
     }));
@@ -78,7 +79,7 @@ export async function memoryWithText(
 
 /** Adds one memory, or gives the one in these lanes that already has its text. */
 export async function addMemory(services: Services, lanes: Lanes, draft: Draft): Promise<Stored> {
-  const scope = await services.store.db.transaction().execute(async (tx) => {
+  const scope = await transact(services.store.db, async (tx) => {
     const scope = await scopeFor(tx, lanes);
     await insertMemories(tx, services, scope, [draft]);
     return scope;
@@ -99,7 +100,7 @@ export function changeMemory(
 ): Promise<Stored> {
   const { text = old.text, pinned = old.pinned, lanes } = changes;
   const corrected = text !== old.text;
-  return store.db.transaction().execute(async (tx) => {
+  return transact(store.db, async (tx) => {
     const scope = lanes ? await scopeFor(tx, lanes) : old.scope;
     const fields = {
       scope_id: scope.id,

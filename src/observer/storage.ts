@@ -1,4 +1,4 @@
-import { appendFileSync } from "node:fs";
+import { appendFileSync, linkSync } from "node:fs";
 import { join } from "node:path";
 import { tryFileLock } from "../store/file-lock.ts";
 import { makeFolder, namesIn, OWNER_ONLY, remove, statsAt, textAt, writeWhole } from "./disk.ts";
@@ -54,6 +54,16 @@ export class Storage {
     const release = this.lockOpenTurn(session);
     release?.();
     return !release;
+  }
+
+  /** Gives the session `to` the copies that `from` has. Links take no more room. */
+  share(from: string, to: string): void {
+    const folderOf = (session: string) => join(this.top, "sessions", session);
+    for (const name of namesIn(folderOf(from))) {
+      const [source, target] = [join(folderOf(from), name), join(folderOf(to), name)];
+      makeFolder(target);
+      for (const file of namesIn(source)) linkSync(join(source, file), join(target, file));
+    }
   }
 
   /** Removes every copy that a session made. The caches go too, as their packs hold past versions. */

@@ -9,6 +9,7 @@ import { Connections } from "./connections.ts";
 import { ownSessions, type Session } from "./find.ts";
 import { lockSession, type SessionLock, withLock } from "./lock.ts";
 import type { SessionLog } from "./log.ts";
+import { firstPlaceHere } from "./places.ts";
 import { mergedSettings, settingsIn, setupOf, setupOfNew } from "./setup.ts";
 import { createTarget, findTarget } from "./target.ts";
 import { runTurn } from "./turn.ts";
@@ -123,7 +124,9 @@ export class OpenChat implements Chat {
     const onWait = (text: string) => emit({ type: "notice", text });
     this.lock ??= await lockSession(services, this.session, { ...options, onWait });
     const log = await this.lock.log();
-    if (place) await log.update(place);
+    if (place) await log.moveTo(place);
+    else if (log.session.machine !== services.machine)
+      await log.moveTo(await firstPlaceHere(services, log.session));
     this.session = log.session;
     if (isDirectory(log.session.cwd)) return log;
     throw new MusterError(

@@ -29,6 +29,7 @@ export async function createSession(
     .insertInto("sessions")
     .values({
       uid: randomUUID(),
+      machine: services.machine,
       roles: JSON.stringify(services.caller.roles ?? []),
       models: "{}",
       access: DEFAULT_ACCESS,

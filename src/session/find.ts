@@ -4,6 +4,7 @@ import type { SessionsTable } from "../store/schema.ts";
 import { ownerOf, type Services } from "../store/services.ts";
 import type { Db } from "../store/store.ts";
 import { nameKey, nearNames } from "./names.ts";
+import { asSeenHere, isIn } from "./places.ts";
 
 export type Session = Selectable<SessionsTable>;
 
@@ -20,8 +21,16 @@ export const modelsOf = (session: Pick<Session, "models">): Record<string, strin
 export const ownSessions = ({ caller, store }: Services, db: Db = store.db) =>
   db.selectFrom("sessions").where((row) => row.and(ownerOf(caller)));
 
-export function sessionNamed(services: Services, name: string, db?: Db): Promise<Session | undefined> {
-  return ownSessions(services, db).selectAll().where("name_key", "=", nameKey(name)).executeTakeFirst();
+export async function sessionNamed(
+  services: Services,
+  name: string,
+  db = services.store.db,
+): Promise<Session | undefined> {
+  const row = await ownSessions(services, db)
+    .selectAll()
+    .where("name_key", "=", nameKey(name))
+    .executeTakeFirst();
+  return row && asSeenHere(db, services.machine, row);
 }
 
 export async function findSession(services: Services, name: string): Promise<Session> {
@@ -36,11 +45,11 @@ export async function findSession(services: Services, name: string): Promise<Ses
 export async function lastSessionIn(services: Services, checkout: string): Promise<Session> {
   const session = await ownSessions(services)
     .selectAll()
-    .where("checkout", "=", checkout)
+    .where((row) => isIn(row, services.machine, checkout))
     .orderBy("last_used_at", "desc")
     .limit(1)
     .executeTakeFirst();
-  if (session) return session;
+  if (session) return asSeenHere(services.store.db, services.machine, session);
   throw new MusterError(
     "not-found",
     `No session has run in ${checkout}.`,

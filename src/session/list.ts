@@ -6,26 +6,20 @@ import { placeOf } from "./checkout.ts";
 import { holdsRoles, modelsOf, ownSessions, type Session } from "./find.ts";
 import { isRunning } from "./lock.ts";
 import { nameKey } from "./names.ts";
+import { cwdOn, isIn } from "./places.ts";
 import type { SessionFilter, SessionSummary } from "./types.ts";
 
-const SUMMARY = [
-  "name",
-  "runtime",
-  "models",
-  "access",
-  "cwd",
-  "turns",
-  "created_at",
-  "last_used_at",
-] as const;
+const SUMMARY = ["name", "runtime", "models", "access", "turns", "created_at", "last_used_at"] as const;
 
 export async function listSessions(
   services: Services,
   { here, named, held, limit, offset = 0 }: SessionFilter = {},
 ): Promise<SessionSummary[]> {
-  const { store, caller } = services;
+  const { store, caller, machine } = services;
   let query = store.db
     .selectFrom("sessions")
+    .select((row) => cwdOn(row, machine).as("cwd"))
+    .$if(here === true, (all) => all.where((row) => isIn(row, machine, placeOf(services.cwd).checkout)))
     .leftJoin("session_spend", "session_spend.session_id", "sessions.id")
     .select([...SUMMARY, "sessions.id", "open_turn"])
     .select(Object.values(eachMeasure((name) => name)))
@@ -33,7 +27,6 @@ export async function listSessions(
     .where("sessions.user_name", "=", caller.user)
     .orderBy("last_used_at", "desc")
     .orderBy("sessions.id", "desc");
-  if (here) query = query.where("checkout", "=", placeOf(services.cwd).checkout);
   if (named) query = query.where(sql`replace(name_key, ${nameKey(named)}, '')`, "!=", sql.ref("name_key"));
   if (held && caller.roles) query = query.where("roles", "in", await heldRoleSets(services));
   if (limit !== undefined) query = query.limit(limit).offset(offset);
@@ -52,7 +45,7 @@ async function heldRoleSets(services: Services): Promise<string[]> {
 }
 
 export function summaryOf(
-  session: Pick<Session, (typeof SUMMARY)[number]>,
+  session: Pick<Session, (typeof SUMMARY)[number] | "cwd">,
   spending: Spending,
   running: boolean,
 ): SessionSummary {

@@ -4,7 +4,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { MusterError } from "../core/errors.ts";
 import type { Services } from "../store/services.ts";
 import type { Session } from "./find.ts";
-import { SessionLog } from "./log.ts";
+import { SessionLog, takenOver } from "./log.ts";
+import { asSeenHere } from "./places.ts";
 
 const POLL_MS = 50;
 /** Long enough for an idle chat to notice that it is wanted, and let go. */
@@ -35,17 +36,27 @@ export async function lockSession(
   const { db } = services.store;
   const release = await acquire(services, session, options);
   const writer = `${randomUUID()} process ${process.pid} on ${hostname()}`;
+  let claimed = false;
   return {
     release,
     async log() {
       const update = db.updateTable("sessions").set({ writer, wanted: 0 }).where("id", "=", session.id);
-      const current = await update.returningAll().executeTakeFirst();
+      // A lock can be lost with a connection, and then the session must not be taken back from its new writer.
+      const current = await (claimed ? update.where("writer", "=", writer) : update)
+        .returningAll()
+        .executeTakeFirst();
+      if (!current && claimed) throw takenOver(session);
       if (!current) throw new MusterError("not-found", `The session "${session.name}" has been deleted.`);
-      return new SessionLog(services, current);
+      claimed = true;
+      return new SessionLog(services, await asSeenHere(db, services.machine, current));
     },
     async isWanted() {
-      const row = await db.selectFrom("sessions").select("wanted").where("id", "=", session.id).execute();
-      return row[0]?.wanted !== 0;
+      const row = await db
+        .selectFrom("sessions")
+        .select(["wanted", "writer"])
+        .where("id", "=", session.id)
+        .execute();
+      return row[0]?.wanted !== 0 || (claimed && row[0].writer !== writer);
     },
   };
 }

@@ -5,10 +5,13 @@ import { type Account, book } from "../ledger/book.ts";
 import { outOfView } from "../memory/sightings.ts";
 import type { Services } from "../store/services.ts";
 import { batches, type Db } from "../store/store.ts";
+import { onRollback, transact } from "../store/transact.ts";
 import { extendChain, type Link, linkOf, relinked } from "./chain.ts";
 import { indexChangedFiles } from "./changes/index-files.ts";
+import type { Place } from "./checkout.ts";
 import type { Session } from "./find.ts";
 import { indexEvents } from "./indexing.ts";
+import { storePlace } from "./places.ts";
 import { eventOf } from "./read.ts";
 import { storedForms } from "./stored-form.ts";
 
@@ -20,6 +23,9 @@ export const accountOf = ({ tenant, user_name, id }: Session): Account => ({
   user_name,
   session_id: id,
 });
+
+export const takenOver = ({ name }: Session): MusterError =>
+  new MusterError("busy", `Another writer has taken over the session "${name}".`);
 
 /** The one way into a session's record: it redacts, chains, books and indexes each event in one transaction. */
 export class SessionLog {
@@ -35,11 +41,13 @@ export class SessionLog {
 
   /** Commits `events`, with whatever `alongside` writes. They come back numbered, with their real text. */
   append(events: NewEvent[], alongside?: (tx: Db) => Promise<unknown>): Promise<Recorded[]> {
-    return this.services.store.db.transaction().execute(async (tx) => {
+    const work = async (tx: Db) => {
       const recorded = await this.appendIn(tx, events);
       await alongside?.(tx);
       return recorded;
-    });
+    };
+    // The session's row keeps other writers out, and the totals are only added to.
+    return transact(this.services.store.db, work, "read committed");
   }
 
   async appendIn(tx: Db, events: NewEvent[]): Promise<Recorded[]> {
@@ -82,8 +90,7 @@ export class SessionLog {
       .set(progress)
       .where((row) => row.and({ id: session.id, head: session.head, writer: session.writer }))
       .executeTakeFirst();
-    if (numUpdatedRows === 0n)
-      throw new MusterError("busy", `Another writer has taken over the session "${session.name}".`);
+    if (numUpdatedRows === 0n) throw takenOver(session);
     for (const batch of batches(links))
       await tx
         .insertInto("events")
@@ -94,16 +101,27 @@ export class SessionLog {
     if (stored.some(({ type }) => type === "compaction")) await outOfView(tx, { session_id: session.id });
     await indexChangedFiles(tx, session.id, stored);
     this.session = { ...session, ...progress };
+    onRollback(tx, () => {
+      this.session = session;
+    });
   }
 
-  /** Changes what the session remembers outside its chain, such as its directory or access level. */
+  /** Changes what the session remembers outside its chain, such as its runtime or access level. */
   async update(fields: Partial<Omit<Session, "id">>): Promise<void> {
-    await this.services.store.db
+    const { id, writer } = this.session;
+    const { numUpdatedRows } = await this.services.store.db
       .updateTable("sessions")
       .set(fields)
-      .where("id", "=", this.session.id)
-      .execute();
+      .where((row) => row.and({ id, writer }))
+      .executeTakeFirst();
+    if (numUpdatedRows === 0n) throw takenOver(this.session);
     this.session = { ...this.session, ...fields };
+  }
+
+  /** Sets the session's directory on this machine. */
+  async moveTo(place: Place): Promise<void> {
+    await storePlace(this.services, this.session.id, place);
+    this.session = { ...this.session, ...place, machine: this.services.machine };
   }
 }
 

@@ -6,6 +6,7 @@ import { eraseSessionLane } from "../memory/erase.ts";
 import { copySessionLane } from "../memory/fork.ts";
 import type { Services } from "../store/services.ts";
 import { keysOfGroup } from "../store/text/text-index.ts";
+import { transact } from "../store/transact.ts";
 import { createSession, nameTaken } from "./create.ts";
 import { findSession, type Session, sessionNamed } from "./find.ts";
 import { type LockOptions, withLock } from "./lock.ts";
@@ -27,7 +28,7 @@ const FORKED: SessionEvent["type"][] = [
 export async function renameSession(services: Services, from: string, to: string): Promise<void> {
   const name = checkedName(to);
   const session = await findSession(services, from);
-  await services.store.db.transaction().execute(async (tx) => {
+  await transact(services.store.db, async (tx) => {
     const namesake = await sessionNamed(services, name, tx);
     if (namesake && namesake.id !== session.id) throw nameTaken(namesake.name);
     await tx
@@ -47,9 +48,22 @@ export async function forkSession(
 ): Promise<void> {
   const source = await findSession(services, from);
   if (turn !== undefined) checkTurnNumber(source, turn);
-  const { workspace, roles, cwd, checkout, runtime, models, access, context, fold, budget_usd } = source;
-  const fields = { workspace, roles, cwd, checkout, runtime, models, access, context, fold, budget_usd };
-  await services.store.db.transaction().execute(async (tx) => {
+  const { workspace, roles, machine, cwd, checkout, runtime, models, access, context, fold, budget_usd } =
+    source;
+  const fields = {
+    workspace,
+    roles,
+    machine,
+    cwd,
+    checkout,
+    runtime,
+    models,
+    access,
+    context,
+    fold,
+    budget_usd,
+  };
+  await transact(services.store.db, async (tx) => {
     const fork = await createSession(tx, services, to, fields);
     if (!fork) throw nameTaken(to);
     await copySessionLane(tx, services, source.id, fork.id, turn ?? source.turns);
@@ -79,7 +93,7 @@ export async function deleteSession(
   const { eraseCopies } = await import("./changes/site.ts");
   const { store } = services;
   await withLock(services, session, options, () =>
-    store.db.transaction().execute(async (tx) => {
+    transact(store.db, async (tx) => {
       eraseCopies(services, session);
       await unbook(tx, accountOf(session));
       await eraseSessionLane(tx, store, session.id);

@@ -3,7 +3,7 @@ import { OWN_TOOL_PREFIX, REMEMBER_TOOL } from "../core/tools.ts";
 
 type Redact = (text: string) => string;
 
-/** Gives each of a session's events, in order, the form in which it may be stored. */
+/** Gives each of a session's events, in order, the form in which it may be stored. Asked again, it agrees. */
 export function storedForms(redact: Redact): (event: SessionEvent) => SessionEvent {
   const ownCalls = new Set<string>();
   return (event) => {
@@ -15,11 +15,12 @@ export function storedForms(redact: Redact): (event: SessionEvent) => SessionEve
         return { ...event, text: redact(event.text) };
       case "tool.call":
         if (event.name.startsWith(OWN_TOOL_PREFIX)) ownCalls.add(event.id);
+        else ownCalls.delete(event.id);
         if (event.name === OWN_TOOL_PREFIX + REMEMBER_TOOL)
           return { ...event, input: { text: "(in memory)" } };
         return { ...event, input: redactFields(event.input, redact) };
       case "tool.result": {
-        const output = ownCalls.delete(event.id) ? event.output.replace(/\n.*/s, "") : event.output;
+        const output = ownCalls.has(event.id) ? event.output.replace(/\n.*/s, "") : event.output;
         return { ...event, output: redact(output) };
       }
       case "thread":

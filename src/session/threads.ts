@@ -4,6 +4,7 @@ import { clearSightings } from "../memory/sightings.ts";
 import type { ThreadsTable } from "../store/schema.ts";
 import { ownerOf, type Services } from "../store/services.ts";
 import type { Db } from "../store/store.ts";
+import { onRollback } from "../store/transact.ts";
 import type { Session } from "./find.ts";
 
 /** Events by `seq`, both ends included. */
@@ -73,7 +74,9 @@ export async function updateThread(
     .set({ ...plain, ...json })
     .where("id", "=", thread.id)
     .execute();
+  const before = { ...thread };
   Object.assign(thread, changes);
+  onRollback(db, () => Object.assign(thread, before));
 }
 
 /** The parts of events 1 to `last` that lie outside `seen`. */

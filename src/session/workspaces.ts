@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { repositoryAt } from "../observer/git.ts";
-import type { Services } from "../store/services.ts";
+import { ownerOf, type Services } from "../store/services.ts";
 import type { Db } from "../store/store.ts";
 import { isDirectory } from "./checkout.ts";
 
@@ -12,36 +12,50 @@ const REMOTE_URL = /^\s*\[remote "([^"\n]*)"\][^[]*?^\s*url\s*=\s*"?([^"\n]*?)"?
 /** `host:path` or `scheme://host/path`. Any other remote is a folder. */
 const NETWORK_URL = /^(?!file:)[^/]+:/;
 
+export const isRemote = (key: string): boolean => key.startsWith(REMOTE);
+
+export const hasNetworkRemote = (checkout: string): boolean => keysOf(checkout, "").some(isRemote);
+
+/** Processes, machines and users that meet a new workspace apart from each other all give it this id. */
+export const workspaceId = (tenant: string, key: string): string =>
+  hash("sha256", `${tenant}\n${key}`).slice(0, 32);
+
 /**
  * The id of the workspace that a checkout belongs to. Its remote finds it, and so does its repository's
- * place on this machine, so adding or changing a remote loses nothing.
+ * place on this machine, so adding or changing a remote loses nothing. Each user has keys of their own, so no
+ * one can redirect another's. Users meet in a workspace because its remote gives its id.
  */
 export async function workspaceOf(db: Db, services: Services, checkout: string): Promise<string> {
   const { tenant } = services.caller;
   const keys = [...new Set(keysOf(checkout, services.machine))];
-  const inTenant = db.selectFrom("workspace_keys").selectAll().where("tenant", "=", tenant);
-  const rows = await inTenant.where("key", "in", keys).execute();
+  const owner = ownerOf(services.caller);
+  const own = db
+    .selectFrom("workspace_keys")
+    .selectAll()
+    .where((row) => row.and(owner));
+  const rows = await own.where("key", "in", keys).execute();
   const known = keys.flatMap((key) => rows.filter((row) => row.key === key));
   const [first] = known;
   if (first && keys.every((_, index) => known[index]?.workspace === first.workspace)) return first.workspace;
 
-  const remotes = await inTenant.where("key", "like", `${REMOTE}%`).execute();
+  const remotes = await own.where("key", "like", `${REMOTE}%`).execute();
   const hasRemote = (id: string) => remotes.some((row) => row.workspace === id);
   // A path alone does not lead to a workspace that has a remote: another project has taken that folder.
-  const found = known.find(({ key, workspace }) => !key.startsWith(PATH) || !hasRemote(workspace));
-  // Two processes that meet a new workspace at once must give it the same id.
-  const workspace = found?.workspace ?? hash("sha256", `${tenant}\n${keys[0]}`).slice(0, 32);
+  const found = known.find(({ key, workspace }) =>
+    hasRemote(workspace) ? !key.startsWith(PATH) : !keys.some(isRemote),
+  );
+  const workspace = found?.workspace ?? workspaceId(tenant, keys[0] ?? "");
   for (const { workspace: other } of known)
     if (other !== workspace && !hasRemote(other)) await merge(db, tenant, other, workspace);
   await db
     .insertInto("workspace_keys")
-    .values(keys.map((key) => ({ tenant, key, workspace })))
-    .onConflict((row) => row.columns(["tenant", "key"]).doUpdateSet({ workspace }))
+    .values(keys.map((key) => ({ ...owner, key, workspace })))
+    .onConflict((row) => row.columns(["tenant", "user_name", "key"]).doUpdateSet({ workspace }))
     .execute();
   return workspace;
 }
 
-/** A repository that had no remote has been given one that is already known, so the two are one. */
+/** A repository that had no remote has been given one, and joins the workspace of that remote. */
 async function merge(db: Db, tenant: string, from: string, into: string): Promise<void> {
   // The keys go last, so that the next command finishes a merge that was cut short.
   for (const table of ["scopes", "sessions", "workspace_keys"] as const)

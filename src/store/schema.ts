@@ -3,6 +3,7 @@ import type { ChangeKind } from "../core/changes.ts";
 import type { Access, SessionEvent } from "../core/events.ts";
 import type { ContextMode, FoldProfile } from "../core/options.ts";
 import type { MemoryTables } from "./memory-schema.ts";
+import type { TeamTables } from "./team-schema.ts";
 
 export interface Owned {
   tenant: string;
@@ -21,6 +22,8 @@ export interface SessionsTable extends Owned {
   workspace: string;
   /** JSON: the roles that it was created with. */
   roles: string;
+  /** The machine that `cwd` and `checkout` are on. */
+  machine: string;
   cwd: string;
   checkout: string;
   runtime: string;
@@ -111,9 +114,9 @@ export interface RunsTable extends Owned, Measures {
   day: string;
 }
 
-export interface Schema extends MemoryTables {
+export interface Schema extends MemoryTables, TeamTables {
   migrations: { name: string };
-  workspace_keys: { tenant: string; key: string; workspace: string };
+  workspace_keys: Owned & { key: string; workspace: string };
   sessions: SessionsTable;
   events: EventsTable;
   threads: ThreadsTable;

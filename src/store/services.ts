@@ -1,4 +1,5 @@
 import { mkdirSync } from "node:fs";
+import { databaseSecrets, databaseUrlIn } from "../core/database-url.ts";
 import { MusterError, messageOf } from "../core/errors.ts";
 import { type Host, type HostOptions, loadHost } from "../core/host.ts";
 import { type Caller, type Identity, identify } from "../core/identity.ts";
@@ -6,12 +7,10 @@ import { machineId } from "../core/machine.ts";
 import { redact, secretsIn } from "../core/secrets.ts";
 import type { Owned } from "./schema.ts";
 import { openSqlite } from "./sqlite.ts";
-import type { Store } from "./store.ts";
+import type { OpenStore } from "./store.ts";
 
 /** What every operation is given: the host, the open store, and who is asking. */
-export interface Services extends Host {
-  store: Store;
-  caller: Caller;
+export interface Services extends Host, OpenStore {
   machine: string;
   /** Makes text fit to store: no secrets, and no half of a surrogate pair. */
   redact(text: string): string;
@@ -19,17 +18,24 @@ export interface Services extends Host {
 
 export async function openServices(options: HostOptions & Identity): Promise<Services> {
   const host = await loadHost(options);
-  const caller = identify(options, host.settings.identity);
-  const secrets = secretsIn(host.env);
+  const env = options.env ?? process.env;
+  const secrets = [...databaseSecrets(env), ...secretsIn(env)];
   makeHome(host.home);
-  const store = await openSqlite(host.home);
   return {
     ...host,
-    store,
-    caller,
     machine: machineId(host.home),
+    ...(await openStore(host, databaseUrlIn(env), options)),
     redact: (text) => redact(text.toWellFormed(), secrets),
   };
+}
+
+async function openStore(
+  { home, settings }: Host,
+  url: string | undefined,
+  given: Identity,
+): Promise<OpenStore> {
+  if (url) return (await import("./postgres/open.ts")).openPostgres(url, given, settings.identity);
+  return { caller: identify(given, settings.identity), store: await openSqlite(home) };
 }
 
 function makeHome(home: string): void {

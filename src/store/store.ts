@@ -1,4 +1,5 @@
 import type { Kysely } from "kysely";
+import type { Caller, Identity } from "../core/identity.ts";
 import type { Schema } from "./schema.ts";
 import type { TextIndex } from "./text/text-index.ts";
 
@@ -14,6 +15,14 @@ export interface Store {
   /** Takes a lock that frees itself when its holder dies. Gives its release, or `null` if it is held. */
   tryLock(name: string): Promise<(() => Promise<void>) | null>;
   close(): Promise<void>;
+}
+
+/** A store, with who is asking. */
+export interface OpenStore {
+  store: Store;
+  caller: Caller;
+  /** For the owner of a team's database, whose spend it asks about. What is not stated means everyone. */
+  overseen?: Identity;
 }
 
 /** Splits rows so that no statement has more parameters than a database allows. */

@@ -1,6 +1,6 @@
-import { readdirSync } from "node:fs";
 import { expect, onTestFinished } from "vitest";
 import { openMuster } from "../../src/index.ts";
+import { storeBytes } from "../support/record.ts";
 import { createWorld } from "../support/world.ts";
 
 export const RUNTIMES = ["codex", "claude", "pi", "native"];
@@ -34,11 +34,7 @@ export async function setUp(runtime = "native", options = {}) {
       const notices = events.flatMap((event) => (event.type === "notice" ? event.text : [])).join("\n");
       return { ended, events, notices, sent: world.model.last.text };
     },
-    /** Every byte of the database, its log and its index. Another process reads them, to leave locks alone. */
-    async stored() {
-      const files = readdirSync(world.musterHome).filter((name) => name.startsWith("muster.db"));
-      return (await world.spawn("cat", files, { cwd: world.musterHome }).done).stdout;
-    },
+    stored: async () => storeBytes(world),
   };
 }
 

@@ -1,7 +1,9 @@
-import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { openServices } from "../../src/store/services.ts";
 import type { Db } from "../../src/store/store.ts";
+import { POSTGRES_BIN } from "../postgres/programs.ts";
 import type { World } from "./scratch-world.ts";
 
 /** Runs `muster chat --json` to its end. */
@@ -22,12 +24,20 @@ export function deleteRollouts(world: World) {
   for (const path of rollouts(world)) rmSync(path);
 }
 
-/** Every byte of the SQLite database and its log. */
-export const storeBytes = (world: World) =>
-  filesUnder(world.musterHome)
-    .filter((path) => path.includes("muster.db"))
-    .map((path) => readFileSync(path, "latin1"))
-    .join("");
+/**
+ * Every byte of the SQLite database and its log, or every row in PostgreSQL. Another process reads them, to
+ * leave this one's locks alone.
+ */
+export function storeBytes({ env, musterHome }: World) {
+  const options = { cwd: musterHome, env, encoding: "utf8", maxBuffer: 2 ** 30 } as const;
+  if (env.MUSTER_DATABASE_URL)
+    return execFileSync(join(POSTGRES_BIN, "pg_dump"), ["--data-only", env.MUSTER_DATABASE_URL], options);
+  return execFileSync(
+    "cat",
+    readdirSync(musterHome).filter((name) => name.startsWith("muster.db")),
+    options,
+  );
+}
 
 /** Reaches into the store, for what no command can do, such as letting time pass. */
 export async function inStore<Result>(world: World, work: (db: Db) => Promise<Result>) {

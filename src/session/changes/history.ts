@@ -1,8 +1,9 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
-import { ownerOf, type Services } from "../../store/services.ts";
+import type { Services } from "../../store/services.ts";
 import type { Db } from "../../store/store.ts";
-import { findSession, type Session } from "../find.ts";
+import { findSession, ownSessions, type Session } from "../find.ts";
+import { cwdOn } from "../places.ts";
 import { rangeOfTurns, readEvents } from "../read.ts";
 import { pathKey } from "./index-files.ts";
 import type { FileHistoryEntry } from "./types.ts";
@@ -27,11 +28,15 @@ export async function historyOf(
   const file = realFolders(resolve(services.cwd, typed));
   const seenFrom = (cwd: string) => relative(cwd, file).replaceAll(sep, "/");
   const only = session === undefined ? undefined : await findSession(services, session);
+  const placedHere = ownSessions(services).select((row) => [
+    "id",
+    "name",
+    cwdOn(row, services.machine).as("cwd"),
+  ]);
   const rows = await db
-    .selectFrom("sessions")
+    .selectFrom(placedHere.as("sessions"))
     .innerJoin("changed_files", "changed_files.session_id", "sessions.id")
     .select(["sessions.id", "name", "cwd", "turn", "change", "at"])
-    .where((row) => row.and(ownerOf(services.caller)))
     .$if(only !== undefined, (query) => query.where("sessions.id", "=", only?.id ?? 0))
     .where("path", "in", ["", ...foldersAbove(file).map((cwd) => pathKey(seenFrom(cwd)))])
     .where((row) => row.or(foldersAbove(file).map((cwd) => row.and({ cwd, path: pathKey(seenFrom(cwd)) }))))

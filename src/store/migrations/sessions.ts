@@ -5,9 +5,10 @@ export const sessions: Migration = {
   statements: ({ id, int, real, strict }) => [
     `create table workspace_keys (
       tenant text not null,
+      user_name text not null,
       key text not null,
       workspace text not null,
-      primary key (tenant, key)
+      primary key (tenant, user_name, key)
     ) ${strict}`,
 
     `create table sessions (
@@ -19,6 +20,7 @@ export const sessions: Migration = {
       name_key text not null,
       workspace text not null,
       roles text not null,
+      machine text not null,
       cwd text not null,
       checkout text not null,
       runtime text not null,

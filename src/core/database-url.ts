@@ -1,0 +1,48 @@
+import { MusterError } from "./errors.ts";
+
+type Env = Record<string, string | undefined>;
+
+/** A shorter password is too like an ordinary word to be struck from every text. */
+const SHORTEST_SECRET = 8;
+
+export const databaseUrlIn = (env: Env): string | undefined => env.MUSTER_DATABASE_URL?.trim() || undefined;
+
+/** The address of the team's database. An error quotes no part of it, since any part may be the password. */
+export function parseDatabaseUrl(text: string): URL {
+  const url = urlFrom(text);
+  if (url && /^postgres(?:ql)?:$/.test(url.protocol) && !url.hash && !url.pathname.includes("@")) return url;
+  throw new MusterError(
+    "invalid",
+    "MUSTER_DATABASE_URL is not a PostgreSQL URL.",
+    "Write it as postgres://LOGIN:PASSWORD@HOST/DATABASE, with any / ? # @ or % in the password percent-encoded.",
+  );
+}
+
+function urlFrom(text: string): URL | undefined {
+  try {
+    decodeURIComponent(text);
+    // A socket's URL has a login and no host, which the parser does not take. Its `host` parameter wins.
+    return new URL(text.replace(/^(\w+:\/\/[^/]*@)\//, "$1localhost/"));
+  } catch {
+    return undefined;
+  }
+}
+
+/** The URL and its password, in each spelling. */
+export function databaseSecrets(env: Env): string[] {
+  const text = databaseUrlIn(env);
+  if (!text) return [];
+  const url = urlFrom(text);
+  const typed = url?.password ?? "";
+  const passwords = [typed, decodeURIComponent(typed), url?.searchParams.get("password"), env.PGPASSWORD];
+  const telling = passwords.flatMap((word) => (word && word.length >= SHORTEST_SECRET ? word : []));
+  return [...new Set([text, ...telling])].filter((secret) => secret !== url?.username);
+}
+
+/** `env` without anything that leads to the team's database: its URL under any name, and libpq's variables. */
+export function withoutDatabase(env: Env): Env {
+  const url = databaseUrlIn(env);
+  const leadsThere = (name: string, value = "") =>
+    name === "MUSTER_DATABASE_URL" || (url !== undefined && (/^PG[A-Z]+$/.test(name) || value.includes(url)));
+  return Object.fromEntries(Object.entries(env).filter(([name, value]) => !leadsThere(name, value)));
+}
