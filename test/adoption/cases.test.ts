@@ -130,6 +130,17 @@ test("a fork's copy of a request is counted once, and a sub-agent's goes to the 
   expect((await spent(world)).input).toBe(2345);
 });
 
+test("a sub-agent of a turn taken outside is billed on the next continue", async () => {
+  const { world, rollout } = await withThread();
+  await query(world, "adopt", "--all");
+  const helper = new Rollout(2, 6);
+  rollout.append(world, rollout.exchange("Second", "Two."));
+  helper.write(world, helper.header(world.repo, childOf(rollout)), helper.exchange("Help", "Helped.", 300));
+  await chat(world, "-c", "first", ...NATIVE, "Go on");
+  expect(world.model.last.text).toContain("Two.");
+  expect((await show(world, "first")).turns[1]).toMatchObject({ origin: "outside", usage: { input: 1300 } });
+});
+
 test("adopting twice adds nothing, and a turn that was still running is completed", async () => {
   const { world, rollout } = await withThread();
   rollout.append(world, rollout.prompt("Second"), rollout.command("ls", "README.md"));

@@ -62,7 +62,7 @@ test.each([
   ["a changed run", "update runs set output = output + 1 where turn = 2", /turn 2 on .* has output/],
   ["a moved run", "update runs set day = '2001-01-01'", /turn 1 on .* is filed under 2001/],
   ["a removed run", "delete from runs where turn = 1", /turn 1 on .* is missing/],
-  ["a changed session total", "update session_spend set cost_usd = 0", /^its total is not/],
+  ["a changed session total", "update session_spend set cost_usd = cost_usd + 0.01", /^its total is not/],
   ["a changed daily total", "update daily_spend set input = 1", /^the total of/],
   ["a removed session", "delete from sessions", /^the total of/],
 ])("catches %s", async (_, statements, message) => {

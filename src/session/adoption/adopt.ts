@@ -18,7 +18,9 @@ export async function adoptThreads(
   if (as !== undefined && (ids === "all" || ids.length !== 1))
     throw new MusterError("invalid", "A name goes with exactly one thread's id.");
   const files = await survey(services, runtimes);
-  const candidates = await (ids === "all" ? everyOne(services, files, here) : candidatesNamed(files, ids));
+  const candidates = await (ids === "all"
+    ? everyOne(services, files, here)
+    : candidatesNamed(services, files, ids));
   if (as !== undefined) for (const candidate of candidates) refuseRenaming(candidate, as);
 
   const adopter = new Adopter(services, as);
@@ -40,7 +42,7 @@ export async function adoptThreads(
 /** Oldest first, so that a request goes to the thread that made it, before a fork repeats it. */
 async function everyOne(services: Services, files: Found[], here = false): Promise<Candidate[]> {
   const isWanted = here ? isHere(services) : () => true;
-  return (await candidatesAmong(files)).filter((candidate) => isWanted(cwdOf(candidate))).reverse();
+  return (await candidatesAmong(services, files)).filter((candidate) => isWanted(cwdOf(candidate))).reverse();
 }
 
 function refuseRenaming(candidate: Candidate, to: string): void {

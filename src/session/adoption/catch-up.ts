@@ -46,6 +46,8 @@ async function catchUp(turn: Turn, runtime: Runtime, thread: Thread): Promise<vo
   const recent = (await survey(log.services, { all: [runtime] })).filter(
     (found) => found.known || found.file.modifiedAt >= since,
   );
-  const withSubagents = (await candidatesAmong(recent)).find((found) => found.file.id === file.id);
+  const withSubagents = (await candidatesAmong(log.services, recent)).find(
+    (found) => found.file.id === file.id,
+  );
   if (withSubagents) await follow(log, thread, withSubagents, { signal });
 }

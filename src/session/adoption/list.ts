@@ -27,7 +27,7 @@ export async function listThreads(
     const { runtime, file, known } = found;
     const cwd = known?.cwd ?? description.cwd ?? null;
     if (threads.size >= limit) break;
-    if (!isConversation(description) || threads.has(threadKey(found)) || !isWanted(cwd)) continue;
+    if (!(known || isConversation(description)) || threads.has(threadKey(found)) || !isWanted(cwd)) continue;
     threads.set(threadKey(found), {
       id: file.id,
       runtime,

@@ -1,7 +1,16 @@
 import { MusterError } from "../../core/errors.ts";
 import type { TranscriptFile } from "../../runtimes/contract.ts";
+import type { Services } from "../../store/services.ts";
 import type { Source } from "./intake.ts";
-import { type Description, described, type Found, isConversation, isLetGo, threadKey } from "./survey.ts";
+import {
+  type Description,
+  described,
+  type Found,
+  isConversation,
+  isLetGo,
+  isStored,
+  threadKey,
+} from "./survey.ts";
 
 /** A thread to take in. One that a session already holds has not been described. */
 export type Candidate = Found & Source & { description: Description };
@@ -14,13 +23,24 @@ const LISTED_MATCHES = 5;
 const KEPT_CHARACTERS = 1000;
 
 /** Sorts files into conversations, newest first, each with the sub-agents that have something new. */
-export async function candidatesAmong(files: Found[], wanted = new Set<Found>()): Promise<Candidate[]> {
+export async function candidatesAmong(
+  services: Services,
+  files: Found[],
+  wanted = new Set<Found>(),
+): Promise<Candidate[]> {
   const descriptions = new Map<Found, Description>();
   const unknown = files.filter((found) => !found.known || (isLetGo(found) && wanted.has(found)));
   for await (const [found, description] of described(unknown)) {
     // A clone, because a slice keeps the whole text alive.
     const firstPrompt = structuredClone(description.firstPrompt?.slice(0, KEPT_CHARACTERS));
     descriptions.set(found, { ...description, firstPrompt });
+  }
+  // No other session would hold the spend of a sub-agent whose parent is nowhere, so it stands alone.
+  const onDisk = new Set(files.map((found) => threadKey(found)));
+  for (const [found, description] of descriptions) {
+    const { parentId, firstPrompt } = description;
+    if (!parentId || !firstPrompt || onDisk.has(threadKey(found, parentId))) continue;
+    if (!(await isStored(services, found.runtime, parentId))) description.parentId = null;
   }
 
   const parentOf = (found: Found) => found.known?.parent ?? descriptions.get(found)?.parentId;
@@ -43,13 +63,17 @@ export async function candidatesAmong(files: Found[], wanted = new Set<Found>())
 }
 
 /** The threads that ids, or the starts of ids, stand for. */
-export async function candidatesNamed(files: Found[], ids: string[]): Promise<Candidate[]> {
+export async function candidatesNamed(
+  services: Services,
+  files: Found[],
+  ids: string[],
+): Promise<Candidate[]> {
   const startsWith = (id: string) => (found: { file: TranscriptFile }) =>
     id !== "" && found.file.id.toLowerCase().startsWith(id.toLowerCase());
   const wanted = new Set(ids.flatMap((id) => files.filter(startsWith(id))));
   const runtimes = new Set([...wanted].map(({ runtime }) => runtime));
   const kin = files.filter(({ runtime }) => runtimes.has(runtime));
-  const candidates = await candidatesAmong(kin, wanted);
+  const candidates = await candidatesAmong(services, kin, wanted);
 
   const named = ids.map((id) => {
     const matches = candidates.filter(startsWith(id));

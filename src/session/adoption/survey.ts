@@ -44,6 +44,11 @@ function knownThreads({ store, machine }: Services) {
     .execute();
 }
 
+export async function isStored({ store, machine }: Services, runtime: string, id: string): Promise<boolean> {
+  const threads = store.db.selectFrom("threads").select("id");
+  return (await threads.where((row) => row.and({ machine, runtime, native_id: id })).execute()).length > 0;
+}
+
 /** A deleted session's thread, one that was replaced, or a sub-agent. */
 export const isLetGo = ({ known }: Found): boolean =>
   known !== undefined && (known.retired === 1 || known.session_id === null);

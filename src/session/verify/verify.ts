@@ -34,7 +34,7 @@ export async function verifyStore(services: Services): Promise<Verification> {
 async function faultsInFile({ db, dialect }: Store): Promise<Fault[]> {
   if (dialect !== "sqlite") return [];
   const { rows } = await sql<{ message: string }>`
-    select integrity_check as message from pragma_integrity_check(10) where integrity_check != 'ok'
+    select integrity_check as message from pragma_integrity_check where integrity_check != 'ok'
     union select 'rows of ' || "table" || ' have lost their row in ' || parent from pragma_foreign_key_check
   `.execute(db);
   return rows.map(({ message }) => ({ check: "database", message }));
