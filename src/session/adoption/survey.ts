@@ -40,7 +40,7 @@ function knownThreads({ store, machine }: Services) {
     .leftJoin("sessions", "sessions.id", "threads.session_id")
     .select(["threads.tenant", "threads.user_name", "threads.runtime", "native_id", "parent", "retired"])
     .select(["path", "size", "session_id", "sessions.name", "sessions.cwd"])
-    .where("machine", "=", machine)
+    .where("threads.machine", "=", machine)
     .execute();
 }
 
