@@ -12,7 +12,7 @@ const POSTGRES = [
   onPostgres("postgres", ["postgres/*.test.ts"]),
   onPostgres(
     "postgres member",
-    ["session/{continue,names,text,writers}.test.ts", "ledger/cost.test.ts"],
+    ["session/{continue,names,text,writers}.test.ts", "ledger/cost.test.ts", "adoption/store.test.ts"],
     "ana",
   ),
   onPostgres(

@@ -4,7 +4,7 @@ import type { World } from "../support/scratch-world.ts";
 
 const START = Date.UTC(2026, 2, 2, 9);
 
-export const threadId = (number: number) =>
+const threadId = (number: number) =>
   `019cad00-${number.toString(16).padStart(4, "0")}-7000-8000-00000000c0de`;
 
 /** Writes the lines of a Codex rollout, a second apart. */

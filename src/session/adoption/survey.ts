@@ -2,6 +2,7 @@ import { messageOf } from "../../core/errors.ts";
 import type { TranscriptFile, TranscriptInfo, Transcripts } from "../../runtimes/contract.ts";
 import type { Runtimes } from "../../runtimes/registry.ts";
 import type { Services } from "../../store/services.ts";
+import { cwdOn } from "../places.ts";
 
 /** What the store knows of a file. */
 export type Known = Awaited<ReturnType<typeof knownThreads>>[number];
@@ -39,7 +40,8 @@ function knownThreads({ store, machine }: Services) {
     .selectFrom("threads")
     .leftJoin("sessions", "sessions.id", "threads.session_id")
     .select(["threads.tenant", "threads.user_name", "threads.runtime", "native_id", "parent", "retired"])
-    .select(["path", "size", "session_id", "sessions.name", "sessions.cwd"])
+    .select(["path", "size", "session_id", "sessions.name"])
+    .select((row) => cwdOn(row, machine).as("cwd"))
     .where("threads.machine", "=", machine)
     .execute();
 }
@@ -53,7 +55,7 @@ export async function isStored({ store, machine }: Services, runtime: string, id
 export const isLetGo = ({ known }: Found): boolean =>
   known !== undefined && (known.retired === 1 || known.session_id === null);
 
-export async function describe({ transcripts, file }: Found): Promise<Description> {
+async function describe({ transcripts, file }: Found): Promise<Description> {
   try {
     return (await transcripts.describe(file)) ?? {};
   } catch (error) {
