@@ -23,7 +23,8 @@ export async function describeRollout(
     const { kind, body } = recordOf(line);
     if (kind === "session_meta") meta ??= body;
     if (isPrompt(kind)) firstPrompt = promptOf(body);
-    if (firstPrompt !== null || (meta && parentOf(meta))) break;
+    // A sub-agent may be given its task in another way, and then has no prompt anywhere.
+    if (firstPrompt !== null || (kind === "token_count" && meta && parentOf(meta))) break;
   }
   if (!meta && firstPrompt === null) return null;
   const baseId = stringOf(objectOf(meta?.history_base).thread_id);
