@@ -27,7 +27,7 @@ const MODELS = [
 
 type Text = ReturnType<typeof zipfText>;
 
-function turnAt(at: number, text: Text, { settings }: Services): NewEvent[] {
+export function turnAt(at: number, text: Text, { settings }: Services): NewEvent[] {
   const [runtime, model] = MODELS[text.between(0, MODELS.length - 1)];
   const [input, cacheRead, output] = [2000, 60_000, 800].map((most) => text.between(1, most));
   const usage = { input, cacheRead, cacheWrite: 0, output, reasoning: 0 };

@@ -10,13 +10,17 @@ export const databaseUrlIn = (env: Env): string | undefined => env.MUSTER_DATABA
 /** The address of the team's database. An error quotes no part of it, since any part may be the password. */
 export function parseDatabaseUrl(text: string): URL {
   const url = urlFrom(text);
-  if (url && /^postgres(?:ql)?:$/.test(url.protocol) && !url.hash && !url.pathname.includes("@")) return url;
+  if (url && /^postgres(?:ql)?:$/.test(url.protocol) && !isCutShort(url)) return url;
   throw new MusterError(
     "invalid",
     "MUSTER_DATABASE_URL is not a PostgreSQL URL.",
     "Write it as postgres://LOGIN:PASSWORD@HOST/DATABASE, with any / ? # @ or % in the password percent-encoded.",
   );
 }
+
+/** A bare / ? or # in the password ends the host early, and the rest of the password would be sent to it. */
+const isCutShort = ({ hash, pathname, search }: URL): boolean =>
+  hash !== "" || pathname.includes("@") || (pathname === "" && search.includes("@"));
 
 function urlFrom(text: string): URL | undefined {
   try {

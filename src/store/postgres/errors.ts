@@ -29,7 +29,8 @@ export function statementError(error: unknown): MusterError {
   if (!(error instanceof DatabaseError) || mayPass(error)) return new ConnectionLost();
   if (LOST_RACE.test(error.code ?? ""))
     return new RolledBack(`Another writer was in the way (${error.message})`);
-  if (error.code === "42501")
+  // To a login that has lost the use of the schema, its tables do not exist.
+  if (error.code === "42501" || error.code === "42P01")
     return new MusterError(
       "refused",
       `The team's database does not allow this login to do that: ${error.message}.`,

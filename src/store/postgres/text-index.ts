@@ -10,12 +10,12 @@ const tableOf = (corpus: Corpus) => sql.table(`${corpus}_terms`);
  * the policy of their own table, lets the login see.
  */
 export const findFunction = (corpus: Corpus, groups: string, visible: string): string => `
-  create or replace function find_${corpus}_terms(wanted bigint[], filters json) returns setof json
+  create or replace function find_${corpus}_terms(asked bigint[], filters json) returns setof json
   language plpgsql stable security definer set search_path = muster, pg_temp as $$
   declare
     allowed bigint[] := array(
       select id from ${groups}
-      where id = any(wanted) and (pg_has_role(session_user, current_user, 'usage') or ${visible})
+      where id = any(asked) and (pg_has_role(session_user, current_user, 'usage') or ${visible})
       order by id);
     filter record;
     keys json;
