@@ -1,5 +1,5 @@
 import { checkChoice } from "../core/options.ts";
-import { report, type Scope } from "../ledger/report.ts";
+import { report } from "../ledger/report.ts";
 import { GROUPINGS, type LedgerQuery, type LedgerReport } from "../ledger/types.ts";
 import { ownerOf, type Services } from "../store/services.ts";
 import { findSession } from "./find.ts";
@@ -8,11 +8,6 @@ import { findSession } from "./find.ts";
 export async function reportTokens(services: Services, query: LedgerQuery = {}): Promise<LedgerReport> {
   checkChoice("grouping", query.by, GROUPINGS);
   const session = query.session === undefined ? undefined : await findSession(services, query.session);
-  return report(services.store.db, session ? { session_id: session.id } : whose(services, query), query);
-}
-
-function whose({ caller, overseen }: Services, { by }: LedgerQuery): Scope {
-  if (!overseen || by !== "user") return ownerOf(caller);
-  const { tenant, user } = overseen;
-  return { ...(tenant && { tenant }), ...(user && { user_name: user }) };
+  const whose = (query.by === "user" && services.overseen) || ownerOf(services.caller);
+  return report(services.store.db, session ? { session_id: session.id } : whose, query);
 }

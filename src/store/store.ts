@@ -1,6 +1,6 @@
 import type { Kysely } from "kysely";
-import type { Caller, Identity } from "../core/identity.ts";
-import type { Schema } from "./schema.ts";
+import type { Caller } from "../core/identity.ts";
+import type { Owned, Schema } from "./schema.ts";
 import type { TextIndex } from "./text/text-index.ts";
 
 /** The database, or a transaction in it. */
@@ -21,8 +21,8 @@ export interface Store {
 export interface OpenStore {
   store: Store;
   caller: Caller;
-  /** For the owner of a team's database, whose spend it asks about. What is not stated means everyone. */
-  overseen?: Identity;
+  /** For the owner of a team's database, whose spend and records it asks about. Empty means everyone's. */
+  overseen?: Partial<Owned>;
 }
 
 /** Splits rows so that no statement has more parameters than a database allows. */

@@ -71,6 +71,17 @@ test("the owner sees spend by user, and a member only their own", async () => {
   expect(spenders(await (await libraryOn(world, url("bo"))).tokens({ by: "user" }))).toEqual(["acme/bo 2"]);
 });
 
+test("the owner verifies everyone's records, and a member only their own", async () => {
+  const { url } = await testDatabase();
+  const world = await machineAt(url("owner"));
+  const [ana, bo] = [await libraryOn(world, url("ana")), await libraryOn(world, url("bo"))];
+  for (const member of [ana, bo]) await eventsOf(member.turn("Hello"));
+  await execute(url("bo"), "update muster.runs set output = 0");
+  expect(await ana.verify()).toMatchObject({ ok: true, sessions: 1 });
+  const { sessions, faults } = await query(world, "verify");
+  expect([sessions, faults[0].message]).toEqual([2, expect.stringContaining("(bo in acme)")]);
+});
+
 test("racing renames, and racing adds of one memory, end as they would one after another", async () => {
   const world = await machineAt((await testDatabase()).url("ana"));
   const racers = await Promise.all([0, 1, 2, 3].map(() => libraryOn(world)));

@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import { runsOf } from "../../ledger/book.ts";
 import { type Run, tally } from "../../ledger/runs.ts";
+import type { Owned } from "../../store/schema.ts";
 import { ownerOf, type Services } from "../../store/services.ts";
 import type { Store } from "../../store/store.ts";
 import { ownSessions } from "../find.ts";
@@ -9,14 +10,36 @@ import { faultInRuns, faultsInTotals } from "./ledger.ts";
 import { RecordCheck } from "./record-check.ts";
 import type { Fault, Verification } from "./types.ts";
 
-/** Checks the database, and then each of the caller's sessions up to its first fault. It writes nothing. */
+/**
+ * Checks the database, and then each of the caller's sessions up to its first fault. For the owner of a team's
+ * database, those are everyone's. It writes nothing.
+ */
 export async function verifyStore(services: Services): Promise<Verification> {
-  const { store, caller } = services;
-  const counts = { sessions: 0, events: 0, erased: 0, receipts: 0 };
-  const faults = await faultsInFile(store);
+  const faults = await faultsInFile(services.store);
+  const found = { sessions: 0, events: 0, erased: 0, receipts: 0, faults };
   // Whatever is read from a damaged file would only add noise.
-  if (faults.length > 0) return { ok: false, ...counts, faults };
+  if (faults.length > 0) return { ok: false, ...found };
+  for (const { tenant, user_name: user } of await usersToCheck(services)) {
+    const own = await checkUser({ ...services, caller: { tenant, user, roles: null } }, found);
+    const whose = services.overseen ? ` (${user} in ${tenant})` : "";
+    for (const fault of own) faults.push({ ...fault, message: fault.message + whose });
+  }
+  return { ok: faults.length === 0, ...found };
+}
 
+async function usersToCheck({ store, caller, overseen }: Services): Promise<Owned[]> {
+  if (!overseen) return [ownerOf(caller)];
+  const users = store.db.selectFrom("sessions").select(["tenant", "user_name"]).distinct();
+  return users
+    .where((row) => row.and(overseen))
+    .orderBy("tenant")
+    .orderBy("user_name")
+    .execute();
+}
+
+/** Adds what it has checked to `counts`. */
+async function checkUser(services: Services, counts: Omit<Verification, "ok" | "faults">): Promise<Fault[]> {
+  const faults: Fault[] = [];
   for (const { id, name } of await ownSessions(services).select(["id", "name"]).orderBy("id").execute()) {
     const check = new RecordCheck();
     const fault = await faultInSession(services, id, check);
@@ -26,8 +49,7 @@ export async function verifyStore(services: Services): Promise<Verification> {
     counts.erased += check.erased;
     counts.receipts += check.receipts;
   }
-  const totals = await faultsInTotals(store.db, ownerOf(caller));
-  return { ok: faults.length + totals.length === 0, ...counts, faults: faults.concat(totals) };
+  return faults.concat(await faultsInTotals(services.store.db, ownerOf(services.caller)));
 }
 
 /** PostgreSQL checks its own pages, and has no such command for a client. */

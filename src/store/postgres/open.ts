@@ -20,9 +20,10 @@ export async function openPostgres(url: string, given: Identity, configured: Ide
         ? narrowed(member, given, configured)
         : identify(given, member ? identityOf(member) : configured);
     const locks = new Locks(link, db, { tenant: caller.tenant, user_name: caller.user });
+    const { tenant, user } = given;
     return {
       caller,
-      overseen: owns ? given : undefined,
+      overseen: owns ? { ...(tenant && { tenant }), ...(user && { user_name: user }) } : undefined,
       store: {
         db,
         dialect: "postgres",
