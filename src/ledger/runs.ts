@@ -13,15 +13,19 @@ export function tally(runs: Map<string, Run>, event: Recorded): void {
   if (event.type === "usage") runs.set(runKey(event), withSpend(runs.get(runKey(event)), event));
   if (event.type !== "turn.ended") return;
   const { status, waste, turn, runtime, model } = event;
-  const run = model === null ? undefined : runs.get(runKey({ turn, runtime, model }));
-  if (!run) return;
-  runs.set(runKey(run), {
-    ...run,
-    // A request that was in flight may have been billed without ever being reported.
-    incomplete_runs: status === "interrupted" ? 1 : run.incomplete_runs,
-    waste_tokens: waste?.avoidableTokens ?? 0,
-    waste_usd: waste?.avoidableUsd ?? 0,
-  });
+  // A killed turn's ending names no model, and any of its runs may have been at work.
+  const ending =
+    model === null
+      ? [...runs.values()].filter((run) => run.turn === turn && status === "interrupted")
+      : [runs.get(runKey({ turn, runtime, model })) ?? []].flat();
+  for (const run of ending)
+    runs.set(runKey(run), {
+      ...run,
+      // A request that was in flight may have been billed without ever being reported.
+      incomplete_runs: status === "interrupted" ? 1 : run.incomplete_runs,
+      waste_tokens: waste?.avoidableTokens ?? 0,
+      waste_usd: waste?.avoidableUsd ?? 0,
+    });
 }
 
 function withSpend(earlier: Run | undefined, spend: Recorded<Spend>): Run {

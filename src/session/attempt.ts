@@ -1,5 +1,6 @@
 import { messageOf } from "../core/errors.ts";
 import type { Spend, ThreadState, Waste } from "../core/events.ts";
+import { NO_USAGE } from "../core/usage.ts";
 import { priced } from "../ledger/prices.ts";
 import { loadAfter, wasteOf } from "../ledger/thread-load.ts";
 import type { Connection, Ended, Runtime, RuntimeEvent, TurnRequest } from "../runtimes/contract.ts";
@@ -50,6 +51,7 @@ export class Attempt {
       }
     }
     if (ended.status !== "completed") await turn.connections.close();
+    if (ended.status === "interrupted") await this.bookLostRequest();
     await delivery.settle?.();
     const waste = await this.settleThread(ended, delivery);
     return { ...ended, runtime: runtime.name, model: this.model, waste };
@@ -104,6 +106,15 @@ export class Attempt {
     if (resumed) await this.recordThread({ id: resumed.native_id, state: "resumed" }, this.markSeen);
     else await this.markSeen(turn.services.store.db);
     for (const text of delivery.report()) await turn.notify(text);
+  }
+
+  /** A first request that is cut off reports nothing, and the ledger needs a run to mark as incomplete. */
+  private async bookLostRequest(): Promise<void> {
+    const { turn, model, runtime } = this;
+    const booked = turn.events.some((event) => event.type === "usage" && event.runtime === runtime.name);
+    if (booked || !this.accepted || model === null) return;
+    const lost = { type: "usage", model, usage: NO_USAGE, source: "remainder", incomplete: true } as const;
+    await turn.record(priced(lost, runtime.name, turn.services.settings), this.markSeen);
   }
 
   private recordThread(state: ThreadState, alongside: (tx: Db) => Promise<void>): Promise<void> {

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { factsOf } from "../../src/ledger/prices.ts";
 import { chat, deleteRollouts, query } from "../support/record.ts";
 import { costing, createWorld, fail, hang, run, say, together } from "../support/world.ts";
 
@@ -89,6 +90,24 @@ test("a run that was cut off is marked incomplete", async () => {
   await turn.event("text.delta");
   await turn.kill("SIGINT");
   expect((await query(world, "tokens")).total).toMatchObject({ runs: 1, incompleteRuns: 1 });
+});
+
+test("so is one that was cut off in its first request", async () => {
+  const world = await createWorld();
+  world.model.script(hang());
+  const turn = world.start(["chat", "--json", "go"]);
+  await world.model.received(1);
+  await turn.kill("SIGINT");
+  expect((await query(world, "tokens")).total).toMatchObject({ runs: 1, incompleteRuns: 1 });
+});
+
+test.each([
+  ["claude-sonnet-4-5-20250929", 3, 15],
+  ["claude-opus-4-1-20250805", 15, 75],
+  ["gpt-5", 1.25, 10],
+  ["gpt-5-codex", 1.25, 10],
+])("%s, which old transcripts name, has its list price", (model, input, output) => {
+  expect(factsOf(model, { prices: {}, windows: {} }).price).toMatchObject({ input, output });
 });
 
 test("a budget stops a running turn, refuses the next, and can be raised", async () => {
