@@ -7,6 +7,8 @@ import type { Runtime, RuntimeHost } from "./contract.ts";
 import { nativeRuntime } from "./native/index.ts";
 import { piRuntime } from "./pi/index.ts";
 
+export { sweepPlaceholders } from "./codex/placeholders.ts";
+
 const BUILT_IN: ((host: RuntimeHost) => Runtime)[] = [codexRuntime, claudeRuntime, piRuntime, nativeRuntime];
 
 /** The agent programs, in the order in which one becomes the default. */

@@ -15,7 +15,13 @@ export function placeOf(from: string, directory = "."): Place {
   if (!isDirectory(path)) throw new MusterError("invalid", `${path} is not a directory.`);
   const cwd = realpathSync.native(path);
   for (let root = cwd; ; root = dirname(root)) {
-    if (existsSync(join(root, ".git"))) return { cwd, checkout: root };
+    if (isCheckout(root)) return { cwd, checkout: root };
     if (root === dirname(root)) return { cwd, checkout: cwd };
   }
+}
+
+/** An empty `.git` folder is no repository: a sandbox puts one in a subfolder while a command runs there. */
+function isCheckout(folder: string): boolean {
+  const git = join(folder, ".git");
+  return existsSync(isDirectory(git) ? join(git, "HEAD") : git);
 }

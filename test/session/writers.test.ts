@@ -1,3 +1,5 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { chat, query, timesIn } from "../support/record.ts";
 import { createWorld, gate, hang, run, say, until } from "../support/world.ts";
@@ -20,7 +22,22 @@ test("kill -9 in the first turn keeps the prompt and each finished step, and the
   expect(ended).toMatchObject({ status: "completed", turn: 2 });
   expect(timesIn(world.model.last.text, "the first prompt")).toBe(1);
   expect(world.model.last.results.join()).toContain("finished-step");
+  expect((await query(world, "tokens")).total).toMatchObject({ runs: 2, incompleteRuns: 1 });
   await until(() => world.processes().length === 0);
+});
+
+test("the sandbox's folders that kill -9 leaves go when the session is next opened; the user's stay", async () => {
+  const world = await createWorld();
+  const cwd = join(world.dir("repo/sub/.agents"), "..");
+  world.model.script(run(LOOP));
+  const killed = world.start(["chat", "-s", "work", "--json", "loop"], { cwd });
+  await until(() => world.exists("sub/ticks"));
+  await killed.kill("SIGKILL");
+  await until(() => world.processes().length === 0);
+  expect(readdirSync(cwd)).toEqual(expect.arrayContaining([".codex", ".git"]));
+
+  expect((await world.muster(["chat", "-s", "work", "--runtime", "native", "go on"], { cwd })).code).toBe(0);
+  expect(readdirSync(cwd)).toEqual([".agents", "started", "ticks"]);
 });
 
 test("a prompt that was killed before its runtime took it reaches the next thread", async () => {

@@ -19,6 +19,14 @@ export function placeholderSweeper({ cwd, hidden }: ConnectOptions): () => void 
   };
 }
 
+/** Removes the mount points that a Muster left when it was killed: those made after `since`, and still empty. */
+export function sweepPlaceholders(cwd: string, since: number): void {
+  removeEach(
+    PROTECTED_FOLDERS.map((name) => join(cwd, name)),
+    (path) => lstatSync(path).birthtimeMs >= since && rmdirSync(path),
+  );
+}
+
 /** An empty, read-only file at a hidden path or above it, which would keep a runtime from saving its threads. */
 function removeStandIn(path: string): void {
   let nearest = path;
