@@ -2,6 +2,7 @@ import { MusterError } from "../core/errors.ts";
 import type { SessionEvent } from "../core/events.ts";
 import { formatUsd } from "../core/format.ts";
 import { sessionSpending } from "../ledger/report.ts";
+import type { SessionLog } from "./log.ts";
 import type { Turn } from "./turn-state.ts";
 
 const HINT = "Raise it with --budget USD, or lift it with --budget none.";
@@ -19,10 +20,7 @@ export class Budget {
 
   /** Refuses the turn if the limit has already been reached. */
   static async open(turn: Turn, limit: number | null): Promise<Budget> {
-    if (limit === null) return new Budget(turn, null, 0);
-    const { costUsd } = await sessionSpending(turn.services.store.db, turn.session.id);
-    if ((costUsd ?? 0) >= limit) throw new MusterError("refused", reached(costUsd ?? 0, limit), HINT);
-    return new Budget(turn, limit, costUsd ?? 0);
+    return new Budget(turn, limit, await spentWithin(turn.log, limit));
   }
 
   /** Stops the turn once it is over the limit and about to make another request. An answer is let through. */
@@ -40,6 +38,14 @@ export class Budget {
       `The budget cannot be held: ${event.model} has no price. Set one under [prices."${event.model}"] in config.toml.`,
     );
   }
+}
+
+/** What the session has spent towards `limit`. Throws if that has been reached. */
+export async function spentWithin({ services, session }: SessionLog, limit: number | null): Promise<number> {
+  if (limit === null) return 0;
+  const spent = (await sessionSpending(services.store.db, session.id)).costUsd ?? 0;
+  if (spent >= limit) throw new MusterError("refused", reached(spent, limit), HINT);
+  return spent;
 }
 
 const reached = (spent: number, limit: number): string =>

@@ -3,6 +3,7 @@ import { MusterError } from "../core/errors.ts";
 import { shellWord } from "../core/shell.ts";
 import type { Runtimes } from "../runtimes/registry.ts";
 import type { Services } from "../store/services.ts";
+import { spentWithin } from "./budget.ts";
 import { FileWatch } from "./changes/watch.ts";
 import { isDirectory, placeOf } from "./checkout.ts";
 import { Connections } from "./connections.ts";
@@ -124,8 +125,11 @@ export class OpenChat implements Chat {
     const onWait = (text: string) => emit({ type: "notice", text });
     this.lock ??= await lockSession(services, this.session, { ...options, onWait });
     const log = await this.lock.log();
-    if (place) await log.moveTo(place);
-    else if (log.session.machine !== services.machine)
+    if (place) {
+      // A turn that is refused must not move the session.
+      await spentWithin(log, rememberedSettings(log.session, options).budget_usd);
+      await log.moveTo(place);
+    } else if (log.session.machine !== services.machine)
       await log.moveTo(await firstPlaceHere(services, log.session));
     this.session = log.session;
     if (isDirectory(log.session.cwd)) return log;

@@ -33,12 +33,17 @@ export async function sessionNamed(
   return row && asSeenHere(db, services.machine, row);
 }
 
-export async function findSession(services: Services, name: string): Promise<Session> {
+/** If there is none, the error suggests near names, or else gives the hint `otherwise`. */
+export async function findSession(
+  services: Services,
+  name: string,
+  otherwise = "`muster sessions` lists them all.",
+): Promise<Session> {
   const session = await sessionNamed(services, name);
   if (session) return session;
   const names = (await ownSessions(services).select("name").execute()).map((row) => row.name);
   const near = nearNames(name, names);
-  const hint = near.length > 0 ? `Did you mean: ${near.join(", ")}?` : "`muster sessions` lists them all.";
+  const hint = near.length > 0 ? `Did you mean: ${near.join(", ")}?` : otherwise;
   throw new MusterError("not-found", `No session is named "${name}".`, hint);
 }
 

@@ -11,7 +11,7 @@ import type { ChatOptions } from "./types.ts";
 export async function findTarget(services: Services, options: ChatOptions): Promise<Session | undefined> {
   if (options.session !== undefined && options.continue !== undefined)
     throw new MusterError("invalid", "--session and --continue each pick a session.", "Give only one.");
-  if (typeof options.continue === "string") return findSession(services, options.continue);
+  if (typeof options.continue === "string") return continued(services, options.continue);
   const place = placeOf(services.cwd, options.cwd);
   if (options.continue) return lastSessionIn(services, place.checkout);
   if (options.session === undefined) return undefined;
@@ -30,6 +30,12 @@ export async function createTarget(
   const created = await createSession(db, services, options.session, fields);
   // Another process may have created it a moment ago.
   return created ?? belongingTo(fields, await findSession(services, options.session));
+}
+
+/** In `muster chat -c "fix the tests"`, the prompt is taken for the name. */
+function continued(services: Services, name: string): Promise<Session> {
+  const ifPrompt = `If that is a prompt, put the session's name before it, or use --last in place of -c.`;
+  return findSession(services, name, /\S\s+\S/.test(name) ? ifPrompt : undefined);
 }
 
 function belongingTo(place: Place, session: Session): Session {

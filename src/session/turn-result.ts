@@ -19,8 +19,9 @@ export function endingOf(turn: Turn, outcome: Outcome): TurnEnded {
 /** Work never moves to another provider unasked, so a limit gets the command for moving it. */
 function hintFor(turn: Turn, runtime: string, { kind, hint, resetsAt }: Failure): string | undefined {
   const resume = `muster chat -c ${shellWord(turn.session.name)}`;
+  const there = runtime === turn.session.runtime ? resume : `${resume} --runtime ${runtime}`;
   if (kind === "auth" || kind === "unavailable")
-    return `${hint ?? ""} Your prompt is saved. To send it then: ${resume} "go on"`.trim();
+    return `${hint ?? ""} Your prompt is saved. To send it then: ${there} "go on"`.trim();
   if (kind !== "limit") return hint;
   const other = turn.connections.runtimes.all.find(({ name }) => name !== runtime)?.name;
   const reset =

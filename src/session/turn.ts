@@ -5,6 +5,7 @@ import { takeOutsideTurns } from "./adoption/catch-up.ts";
 import { Attempt, type Outcome } from "./attempt.ts";
 import { Budget } from "./budget.ts";
 import { closeKilledTurn } from "./recover.ts";
+import { takeBackBadChoice } from "./take-back.ts";
 import { chooseThread } from "./thread-choice.ts";
 import { rememberedSettings } from "./turn-options.ts";
 import { endingOf, resultOf } from "./turn-result.ts";
@@ -23,12 +24,14 @@ export async function runTurn(turn: Turn): Promise<TurnResult> {
   await takeOutsideTurns(turn);
   await closeKilledTurn(log);
   const budget = await Budget.open(turn, settings.budget_usd);
+  const before = turn.session;
   await log.update(settings);
   await turn.start(runtime.name);
 
   const timer = startTimeout(turn);
   try {
     let outcome = await runOn(turn, runtime, budget, afterKill ? Date.now() + LET_GO_MS : 0);
+    if (outcome.status === "failed") await takeBackBadChoice(turn, before, outcome.failure);
     for (const name of options.fallbacks ?? []) {
       if (failureOf(outcome)?.kind !== "limit" || name === outcome.runtime || turn.signal.aborted) continue;
       await turn.notify(`${outcome.runtime} has hit a usage limit. Going on with ${name}.`);
