@@ -28,13 +28,33 @@ const KEYS = new RegExp(`(?:\\b|(?<=\\\\[nt]))(?:${KEY_SHAPES.map((shape) => sha
 const PRIVATE_KEY =
   /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:(?:(?!-----)[\s\S]){40,12000}-----END [A-Z ]{0,32}-----|(?:(?:\s|\\[nr])+[\w+/=]{16,})+)/g;
 
+/** Matches a setting's `name` and `sign`, as the first group, then a `value` that is no reference or placeholder. */
+const setting = (name: RegExp, sign: RegExp, value: RegExp) =>
+  new RegExp(`((?:${name.source})(?:${sign.source}))(?![$<{[(~])(?:${value.source})`, `g${name.flags}`);
+
+/** A variable's name, as in `.env` or a compose file. Some kinds of key are no secret. */
+const VARIABLE =
+  /_KEY(?<!(?:CACHE|FOREIGN|PARTITION|PRIMARY|PUBLIC|SORT)_KEY)|TOKEN|SECRET|PASSWORD|PASSWD|_PASS/;
+/** A field's name in code or settings, in any case, up to its value. */
+const FIELD =
+  /(?:(?:api|access|account|client|secret|private)[_-]?key(?:[_-](?:base|data))?|token|secret|passw(?:or)?d)\\?["']? {0,20}[:=] ?/i;
+
 /** Values that only their setting marks as secret. The first group, the setting, is kept. */
 const SETTINGS = [
-  /(:\/\/[^\s:/@]{0,100}:)(?![$<{[*%])[^\s/@]{3,200}(?=@)/g,
-  /((?:Bearer|[Aa]uthorization: (?:Basic|[Tt]oken|bearer)) )(?=[\w.~+/-]{0,200}[\d=])[\w.~+/=-]{16,}/g,
-  /((?:_KEY|TOKEN|SECRET|PASSWORD|PASSWD)=\\?["']?)(?![$<{[(/~])[^\s"'\\]{8,}/g,
-  // In code the value is mostly a type, a call or a variable, so here it must mix letters and digits.
-  /((?:(?:api|access|secret|private)[_-]?key|token|secret|passw(?:or)?d)\\?["']? ?[:=] ?\\?["']?)(?=[\w+/-]{0,200}\d)(?=[\w+/-]{0,200}[a-z])[\w+/=!@#%^*-]{12,}(?![\w(]|\.\w)/gi,
+  /(:\/\/[^\s:/@]{0,100}:)(?![$<{[*%]|\d+[?#]\w+=)[^\s/@]{3,200}(?=@)/g,
+  /((?:Bearer|[Aa]uthorization: (?:Basic|[Tt]oken|bearer)) |"auth": ?")(?=[\w.~+/-]{0,200}[\d=])[\w.~+/=-]{16,}/g,
+  setting(/--password=|curl [^\n]{0,200}?(?:-u|--user) ["']?[^\s:]{1,100}:/, /["']?/, /[^\s"'\\]{4,}/),
+  setting(VARIABLE, /=\\?["']/, /[^\s"'\\/][^\n"'\\]{7,200}(?=\\?["'](?!\w))/),
+  setting(VARIABLE, /=\\?["']?/, /[^\s"'\\/][^\s"'\\]{7,}/),
+  setting(VARIABLE, /: /, /\w[\w+/=!@#%^*-]{7,200}(?=[\r\n]|\\n|$)/),
+  // A quoted value is taken whole, unless it is a lexer's token, a label, a path or the name of a variable.
+  setting(
+    FIELD,
+    /\\?["'](?<!token\W{2,25}(?![^\s"']{0,200}\d))/,
+    /(?!\.{0,2}\/|(?:password|[a-z]+(?:_[a-z]+)+)\\?["'])[^\s"'\\]{8,500}(?=\\?["'])/,
+  ),
+  // In code any other value is mostly a type, a call or a variable, so it must mix letters and digits.
+  setting(FIELD, /\\?["']?/, /(?=[\w+/-]{0,200}\d)(?=[\w+/-]{0,200}[a-z])[\w+/=!@#%^*-]{12,}(?![\w(]|\.\w)/),
 ];
 
 /** Replaces keys and passwords with a marker. `known` are secrets that have no telling shape. */
@@ -42,7 +62,7 @@ export function redact(text: string, known: readonly string[] = []): string {
   let safe = text;
   for (const secret of known) safe = safe.replaceAll(secret, MARKER);
   safe = safe.replace(PRIVATE_KEY, MARKER).replace(KEYS, MARKER);
-  for (const setting of SETTINGS) safe = safe.replace(setting, `$1${MARKER}`);
+  for (const pattern of SETTINGS) safe = safe.replace(pattern, `$1${MARKER}`);
   return safe;
 }
 

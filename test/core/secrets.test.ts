@@ -21,6 +21,16 @@ test.each([
   ["export DB_PASSWORD='opensesame'", "export DB_PASSWORD='[REDACTED]'"],
   [`aws_secret_access_key = ${body(20)}/${body(19)}`, "aws_secret_access_key = [REDACTED]"],
   [`{"apiKey": "${body(32)}"}`, '{"apiKey": "[REDACTED]"}'],
+  ["  POSTGRES_PASSWORD: opensesame\n  PORT: 5432", "  POSTGRES_PASSWORD: [REDACTED]\n  PORT: 5432"],
+  ['DB_PASS="a long pass phrase" make', 'DB_PASS="[REDACTED]" make'],
+  ['{"password": "OpenSesame", "user": "ana"}', '{"password": "[REDACTED]", "user": "ana"}'],
+  [`SECRET_KEY = "${body(14)}$k2(9a)b+1"`, 'SECRET_KEY = "[REDACTED]"'],
+  [`api_key     = "${body(16)}.${body(16)}"`, 'api_key     = "[REDACTED]"'],
+  [`client-key-data: ${body(60)}`, "client-key-data: [REDACTED]"],
+  [`AccountKey=${body(60)}==;Suffix=net`, "AccountKey=[REDACTED];Suffix=net"],
+  [`"auth": "${body(22)}=="`, '"auth": "[REDACTED]"'],
+  ["curl -s -u ana:hunter2 localhost", "curl -s -u ana:[REDACTED] localhost"],
+  ["mysql --password=hunter2 shop", "mysql --password=[REDACTED] shop"],
 ])("%j is redacted, and stays as it is the second time", (text, safe) => {
   expect(redact(text)).toBe(safe);
   expect(redact(safe)).toBe(safe);
@@ -37,6 +47,12 @@ test.each([
   "task-management-system-for-teams and sk-learn-is-not-a-key-at-all",
   "http://localhost:3000/users/@ana",
   "max_tokens=100000000",
+  "PRIMARY_KEY=customer_id",
+  "JWT_SECRET: process.env.JWT_SECRET,",
+  '{ token: "identifier", password: "Password", apiKey: "OPENAI_API_KEY", privateKey: "./keys/id.pem" }',
+  'password: "Enter your password"',
+  "docker run -u 1000:1000 image",
+  "http://localhost:8080?mail=ana@example.com",
 ])("%j is left alone", (text) => {
   expect(redact(text)).toBe(text);
 });
