@@ -80,7 +80,7 @@ export class Conversation {
     this.#lastRequestAt = state.lastRequestAt;
   }
 
-  /** For a history of which only the outline was added: the fold's note tells of what was left out. */
+  /** Folds whether or not it pays: when asked to, or to tell of the steps that an outline left out. */
   foldAtNextRequest(): void {
     this.#mustFold = true;
   }

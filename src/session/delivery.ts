@@ -1,5 +1,6 @@
 import type { Handoff } from "../context/handoff.ts";
 import { textTokens, tokensOf } from "../context/tokens.ts";
+import { WHOLE_BELOW } from "../context/types.ts";
 import { formatTokens, plural } from "../core/format.ts";
 import type { Runtime, TurnRequest } from "../runtimes/contract.ts";
 import { modelsOf } from "./find.ts";
@@ -41,6 +42,8 @@ export async function prepareDelivery(
   if (!runtime.can.thread) {
     const earlier = await recall.earlierNotes();
     const conversation = await loadConversation(db, session, promptSeq - 1, options, earlier);
+    if (turn.options.context === "fresh" && session.history_tokens >= WHOLE_BELOW)
+      conversation.foldAtNextRequest();
     if (earlier.size > 0) await recall.afterFolding(earlier, conversation.request(Date.now()));
     for (const { message, pinned } of await recall.notes({ resumed: true }))
       conversation.insert(message, { pinned });

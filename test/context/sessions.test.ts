@@ -97,6 +97,16 @@ test("native turns in new processes keep the cached prefix of a long, folded ses
   expect(third.items.slice(0, second.items.length)).toEqual(second.items);
 });
 
+test("--context fresh makes native fold at once, though its cache is warm", async () => {
+  const world = await createWorld({ settings: { runtime: "native" } });
+  world.model.script(...times(8, () => run("yes tick tock | head -n 900")), say("All built."));
+  await chat(world, "-s", "work", "Build it");
+  await chat(world, "-c", "work", "And now?");
+  const kept = world.model.last.text;
+  await chat(world, "-c", "work", "--context", "fresh", "And now?");
+  expect(world.model.last.text.length).toBeLessThan(kept.length * 0.9);
+});
+
 test("the user is told when their own words overflow the window", async () => {
   const { world, record } = await setUp();
   world.configure({ windows: { "responses/small": 4000 } });
