@@ -17,7 +17,11 @@ const POSTGRES = [
   ),
   onPostgres(
     "postgres owner",
-    ["session/store.test.ts", "memory/{commands,erasure,lanes,recall,search,workspaces}.test.ts"],
+    [
+      "session/store.test.ts",
+      "memory/{commands,erasure,lanes,recall,search,workspaces}.test.ts",
+      "web/lists.test.ts",
+    ],
     "owner",
   ),
 ];
