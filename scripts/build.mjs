@@ -4,6 +4,7 @@ import { build } from "esbuild";
 import { writeDeclarations } from "./declarations.mjs";
 import { entryPoints, launcher, pageFiles, program } from "./entry-points.mjs";
 import { licenceNotices } from "./licences.mjs";
+import { pgSockets } from "./pg-sockets.mjs";
 
 // Files that cannot be bundled, by their place in dist/.
 const copies = {
@@ -19,6 +20,7 @@ const common = {
   platform: "node",
   target: "node20.19",
   alias: { "@photostructure/sqlite": "./scripts/sqlite-addon.mjs" },
+  plugins: [pgSockets],
   logLevel: "warning",
 };
 

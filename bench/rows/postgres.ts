@@ -11,6 +11,8 @@ import { LONG_SESSION, largeWorld, ORDINARY_SESSION, turnAt } from "../large-sto
 import { wordAt, zipfText } from "../words.ts";
 
 const WRITING_MS = 4000;
+const WARM_UP_TURNS = 6;
+const TEXT = zipfText("turns");
 
 async function compareCommands(bench: Bench, world: World, env: object) {
   const sentence = zipfText(`prompts ${bench.options.seed}`).sentence(12, 12);
@@ -34,23 +36,28 @@ async function compareCommands(bench: Bench, world: World, env: object) {
   }
 }
 
-/** Each writer has a connection and a session. It locks for each turn, and commits each step on its own. */
+/** A connection and a session. It takes the lock for each turn, and commits each step on its own. */
+async function writerAt(world: World, env: object) {
+  const services = await openServices({ env: { ...world.env, ...env }, cwd: world.repo });
+  const fields = { ...placeOf(world.repo), runtime: "codex" };
+  const session = await createSession(services.store.db, services, randomUUID(), fields);
+  const turn = () =>
+    withLock(services, session, {}, async (log) => {
+      const [started, prompt, ...steps] = turnAt(Date.now(), TEXT, services);
+      await log.append([started, prompt]);
+      for (const step of steps) await log.append([step]);
+    });
+  for (let round = 0; round < WARM_UP_TURNS; round++) await turn();
+  return { turn, close: () => services.store.close() };
+}
+
 async function turnsASecond(world: World, env: object, count: number) {
-  const text = zipfText("turns");
-  const open = () => openServices({ env: { ...world.env, ...env }, cwd: world.repo });
-  const writers = await Promise.all(Array.from({ length: count }, open));
+  const writers = await Promise.all(Array.from({ length: count }, () => writerAt(world, env)));
   const start = performance.now();
   let turns = 0;
-  const write = async (services) => {
-    const fields = { ...placeOf(world.repo), runtime: "codex" };
-    const session = await createSession(services.store.db, services, randomUUID(), fields);
-    for (; performance.now() - start < WRITING_MS; turns++)
-      await withLock(services, session, {}, async (log) => {
-        const [started, prompt, ...steps] = turnAt(Date.now(), text, services);
-        await log.append([started, prompt]);
-        for (const step of steps) await log.append([step]);
-      });
-    await services.store.close();
+  const write = async ({ turn, close }) => {
+    for (; performance.now() - start < WRITING_MS; turns++) await turn();
+    await close();
   };
   await Promise.all(writers.map(write));
   return (1000 * turns) / (performance.now() - start);
