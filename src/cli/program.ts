@@ -32,6 +32,9 @@ const COMMANDS: [name: string, summary: string, load: Load][] = [
   ["demo", "see Muster work, with no key and no agent", () => import("./commands/demo.ts")],
 ];
 
+const usageHint = (name: string): string =>
+  `${name === "chat" ? "A prompt goes in quotes. " : ""}\`muster ${name} --help\` shows the usage.`;
+
 function rootCommand(): Command {
   return new Command("muster")
     .description(`${manifest.description}.`)
@@ -39,6 +42,7 @@ function rootCommand(): Command {
     .option("--tenant <tenant>", "act in this tenant")
     .option("--user <user>", "act as this user")
     .option("--role <role>", "hold this role (repeatable)", collect)
+    .showHelpAfterError('`muster --help` lists the commands. To send a prompt: muster chat "PROMPT"')
     .configureHelp({ showGlobalOptions: true })
     .exitOverride((error) => process.exit(error.exitCode === 0 ? 0 : 2));
 }
@@ -47,7 +51,7 @@ function rootCommand(): Command {
 export async function buildProgram(wanted: (name: string) => boolean = () => true): Promise<Command> {
   const program = rootCommand().version(manifest.version);
   for (const [name, summary, load] of COMMANDS) {
-    const command = program.command(name).summary(summary);
+    const command = program.command(name).summary(summary).showHelpAfterError(usageHint(name));
     if (wanted(name)) (await load()).define(command);
   }
   return program;

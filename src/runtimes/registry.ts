@@ -30,20 +30,22 @@ export class Runtimes {
     return this.all.find((runtime) => runtime.name === name);
   }
 
-  get(name: string): Runtime {
+  /** `source` says where the name came from, if the caller did not give it. */
+  get(name: string, source = ""): Runtime {
     const runtime = this.find(name);
     if (runtime) return runtime;
     const names = this.all.map((runtime) => runtime.name).join(", ");
-    throw new MusterError("invalid", `There is no runtime "${name}".`, `Choose from: ${names}.`);
+    throw new MusterError("invalid", `There is no runtime "${name}"${source}.`, `Choose from: ${names}.`);
   }
 
   /** The runtime for a new session: the configured one, or else the first that is installed. */
   defaultName(model?: string): string {
     const { settings, env } = this.host;
+    if (settings.runtime) return this.get(settings.runtime, ", which config.toml names").name;
     const installed = (name: (typeof PROGRAMS)[number]) =>
       settings.runtimes[name]?.command !== undefined || isOnPath(name, env);
     const hasModel = (model ?? settings.runtimes.native?.model) !== undefined;
-    return settings.runtime ?? PROGRAMS.find(installed) ?? (hasModel ? "native" : PROGRAMS[0]);
+    return PROGRAMS.find(installed) ?? (hasModel ? "native" : PROGRAMS[0]);
   }
 
   /** Everywhere that conversations are kept, other sessions' among them. */

@@ -60,3 +60,13 @@ test("a prompt in the place of a name gets a hint", async () => {
   expect(code).toBe(4);
   expect(stderr).toContain("--last");
 });
+
+test("a usage error names the next step, and a bad default runtime its source", async () => {
+  const world = await createWorld({ settings: { runtime: "codx" } });
+  expect((await chat(world, "fix", "the", "tests")).stderr).toContain("A prompt goes in quotes");
+  expect((await world.muster(["sessions", "work"])).stderr).toContain("muster sessions --help");
+  expect(await chat(world, "go")).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/codx.*config.toml/),
+  });
+});
