@@ -15,6 +15,9 @@ import { storePlace } from "./places.ts";
 import { eventOf } from "./read.ts";
 import { storedForms } from "./stored-form.ts";
 
+/** Few, because a statement is prepared for each number of rows, and holds on to the last ones it wrote. */
+const EVENTS_A_STATEMENT = 32;
+
 /** An event to append. `at` is given for one that happened earlier, elsewhere. */
 export type NewEvent = SessionEvent & { at?: number };
 
@@ -91,7 +94,7 @@ export class SessionLog {
       .where((row) => row.and({ id: session.id, head: session.head, writer: session.writer }))
       .executeTakeFirst();
     if (numUpdatedRows === 0n) throw takenOver(session);
-    for (const batch of batches(links))
+    for (const batch of batches(links, EVENTS_A_STATEMENT))
       await tx
         .insertInto("events")
         .values(batch.map((link) => ({ ...link, session_id: session.id })))

@@ -19,9 +19,11 @@ function matchOf({ all, any }: Filter): string {
 
 export const fts5: TextIndex = {
   async add(tx, corpus, documents) {
+    // One statement for any number of rows: each prepared one holds on to the text that it was last given.
     for (const batch of batches(documents, 2000)) {
-      const rows = sql.join(batch.map(({ key, terms }) => sql`(${key}, ${terms})`));
-      await sql`insert into ${tableOf(corpus)} (rowid, terms) values ${rows}`.execute(tx);
+      const rows = JSON.stringify(Object.fromEntries(batch.map(({ key, terms }) => [key, terms])));
+      await sql`insert into ${tableOf(corpus)} (rowid, terms)
+        select cast(key as integer), value from json_each(${rows})`.execute(tx);
     }
   },
 
