@@ -23,7 +23,7 @@ export interface Address {
   password: string;
 }
 
-export const urlOf = ({ port, password }: Address, database: string, login: string) =>
+const urlOf = ({ port, password }: Address, database: string, login: string) =>
   `postgres://${login}:${encodeURIComponent(password)}@127.0.0.1:${port}/${database}`;
 
 /** Runs statements on one connection, and gives the rows of the last. */

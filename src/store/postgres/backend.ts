@@ -1,5 +1,6 @@
 import { randomInt } from "node:crypto";
 import { Client, type QueryConfig, type QueryResult, TypeOverrides, types } from "pg";
+import { ConnectionLost } from "./errors.ts";
 
 export const SCHEMA = "muster";
 
@@ -72,7 +73,8 @@ export class Backend {
       text: `select pg_terminate_backend(live.pid, 1000) from ${living("$1", "$2")}`,
       values: [previous.pid, previous.token],
     };
-    while ((await this.query(end)).rowCount);
+    // It has gone only when it is no longer found.
+    if ((await this.query(end)).rowCount && (await this.query(end)).rowCount) throw new ConnectionLost();
   }
 
   query<Row extends object>(query: QueryConfig): Promise<QueryResult<Row>> {
