@@ -1,8 +1,9 @@
 import { closeSync, existsSync, openSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { DatabaseSyncInstance, StatementSyncInstance } from "@photostructure/sqlite";
-import { CompiledQuery, type DatabaseConnection, type Driver, type QueryResult } from "kysely";
+import { CompiledQuery, type Driver, type QueryResult } from "kysely";
 import { MusterError, messageOf } from "../core/errors.ts";
+import { SingleConnection } from "./single-connection.ts";
 
 const BUSY_LIMIT_MS = 120_000;
 const CACHED_STATEMENTS = 200;
@@ -15,13 +16,15 @@ export function createPrivate(path: string): void {
 }
 
 /** Kysely's driver for one SQLite connection. */
-export class SqliteDriver implements Driver, DatabaseConnection {
+export class SqliteDriver extends SingleConnection implements Driver {
   private readonly statements = new Map<string, StatementSyncInstance>();
 
   constructor(
     private readonly database: DatabaseSyncInstance,
     private readonly path: string,
-  ) {}
+  ) {
+    super();
+  }
 
   /** Waits for other writers here and not inside SQLite, where the wait would stop the event loop. */
   async executeQuery<Row>(query: CompiledQuery): Promise<QueryResult<Row>> {
@@ -77,18 +80,6 @@ export class SqliteDriver implements Driver, DatabaseConnection {
     // After some errors, such as a full disk, SQLite has already rolled back.
     if (this.database.isTransaction) this.database.exec("rollback");
   }
-
-  streamQuery(): never {
-    throw new Error("The store is read in pages, not streams.");
-  }
-
-  async init(): Promise<void> {}
-
-  async acquireConnection(): Promise<DatabaseConnection> {
-    return this;
-  }
-
-  async releaseConnection(): Promise<void> {}
 
   async destroy(): Promise<void> {
     this.database.close();

@@ -1,4 +1,5 @@
 import type { CompiledQuery, DatabaseConnection, Driver, QueryResult, TransactionSettings } from "kysely";
+import { SingleConnection } from "../single-connection.ts";
 import { untilCommitted } from "../transact.ts";
 import type { Backend } from "./backend.ts";
 import { ConnectionLost } from "./errors.ts";
@@ -15,13 +16,15 @@ const storable = (value: unknown) => (typeof value === "string" ? value.replaceA
  * Kysely's driver over a `Link`. Each commit also stores its own number, so when the answer to one is lost,
  * the next connection can tell whether it took place. A transaction's id could not: a crash may reuse it.
  */
-export class PostgresDriver implements Driver, DatabaseConnection {
+export class PostgresDriver extends SingleConnection implements Driver {
   /** The connection that the open transaction lives and dies with. */
   private open: Backend | undefined;
   private commits = 0;
   private readonly names = new Map<string, string>();
 
-  constructor(private readonly link: Link) {}
+  constructor(private readonly link: Link) {
+    super();
+  }
 
   async executeQuery<Row>(compiled: CompiledQuery): Promise<QueryResult<Row>> {
     const writes = WRITES.includes(compiled.query.kind);
@@ -96,16 +99,4 @@ export class PostgresDriver implements Driver, DatabaseConnection {
     if (this.commits > 0 && this.link.isUp) await runOn(await this.link.current(), { text }).catch(() => {});
     this.link.close();
   }
-
-  streamQuery(): never {
-    throw new Error("The store is read in pages, not streams.");
-  }
-
-  async init(): Promise<void> {}
-
-  async acquireConnection(): Promise<DatabaseConnection> {
-    return this;
-  }
-
-  async releaseConnection(): Promise<void> {}
 }
