@@ -1,5 +1,5 @@
 import { MusterError } from "../core/errors.ts";
-import { isWithin } from "./access/policy.ts";
+import { isWithin } from "../core/paths.ts";
 import { isOnPath } from "./checks.ts";
 import { claudeRuntime } from "./claude/index.ts";
 import { codexRuntime } from "./codex/index.ts";

@@ -1,6 +1,8 @@
+import { once } from "node:events";
 import { resolve } from "node:path";
-import type { ApprovalRequest } from "../../core/events.ts";
-import { isWithin, type Policy, protectedPaths, realPath } from "./policy.ts";
+import type { ApprovalRequest, Approver } from "../../core/events.ts";
+import { isWithin, realPath } from "../../core/paths.ts";
+import { type Policy, protectedPaths } from "./policy.ts";
 
 /** Use the returned `path`, which has no links left in it, and not the one that was asked about. */
 export type Verdict = { allowed: true; path: string } | { allowed: false; reason: string };
@@ -31,6 +33,15 @@ export async function seekApproval(
 ): Promise<string | null> {
   if (await approve?.(request)) return null;
   return `Denied: ${request.reason} ${approve ? "The user did not approve." : "No one is here to approve."}`;
+}
+
+/** An interruption answers no, so that a turn never waits on a question that has been abandoned. */
+export async function askUntil(
+  signal: AbortSignal,
+  approve: Approver,
+  request: ApprovalRequest,
+): Promise<boolean> {
+  return !signal.aborted && Promise.race([approve(request), once(signal, "abort").then(() => false)]);
 }
 
 function objection(policy: Policy, path: string): string | null {

@@ -1,10 +1,9 @@
-import { existsSync, readlinkSync, realpathSync } from "node:fs";
-import { homedir } from "node:os";
-import { basename, dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import type { Access, Approver } from "../../core/events.ts";
+import { userHome } from "../../core/home.ts";
+import { isWithin, realPath, upFrom } from "../../core/paths.ts";
+import { repositoryAround } from "../../core/repository.ts";
 import type { ConnectOptions, RuntimeHost } from "../contract.ts";
-
-const MAX_LINKS = 40;
 
 /** What one session may do, for a runtime that cannot hold itself to an access level. Paths are real. */
 export interface Policy {
@@ -48,7 +47,7 @@ export function accessPolicy(
 ): Policy {
   const keys = Object.values(settings.providers).map((provider) => provider.apiKeyEnv);
   const isKey = (name: string) => PROVIDER_KEY.test(name) || keys.includes(name);
-  const folders = foldersOf(realPath(cwd), realPath(resolve(env.HOME || homedir())));
+  const folders = foldersOf(realPath(cwd), realPath(resolve(userHome(env))));
   return {
     access,
     folders,
@@ -62,35 +61,6 @@ export function accessPolicy(
 
 /** A home that is a repository of dotfiles is no checkout for the folders in it. */
 function foldersOf(cwd: string, home: string): string[] {
-  const folders = [cwd];
-  for (let folder = cwd; !existsSync(join(folder, ".git")); folders.push(folder)) {
-    folder = dirname(folder);
-    if (folder === home || folder === "/") return [cwd];
-  }
-  return folders;
+  const top = repositoryAround(cwd)?.top ?? cwd;
+  return top === home || top === "/" ? [cwd] : upFrom(cwd).filter((folder) => isWithin(folder, top));
 }
-
-/** Where a write to the absolute `path` would land. It need not exist, and a dangling link is followed. */
-export function realPath(path: string, linksLeft = MAX_LINKS): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    const folder = realPath(dirname(path), linksLeft);
-    const entry = join(folder, basename(path));
-    const target = linkTarget(entry);
-    if (target === null) return entry;
-    if (linksLeft === 0) throw new RangeError(`${path} is a loop of links.`);
-    return realPath(resolve(folder, target), linksLeft - 1);
-  }
-}
-
-function linkTarget(path: string): string | null {
-  try {
-    return readlinkSync(path);
-  } catch {
-    return null;
-  }
-}
-
-export const isWithin = (path: string, folder: string): boolean =>
-  path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);

@@ -1,11 +1,10 @@
-import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
 import type { ApprovalRequest } from "../../core/events.ts";
-import { type Policy, realPath } from "../access/policy.ts";
+import { realPath } from "../../core/paths.ts";
+import { repositoryAround } from "../../core/repository.ts";
+import type { Policy } from "../access/policy.ts";
 import { isOnPath } from "../checks.ts";
 import type { RuntimeHost } from "../contract.ts";
 import { type JsonObject, objectOf, stringOf } from "../json.ts";
-import { textOf, upFrom } from "./files.ts";
 
 export const NO_SANDBOX =
   "Claude Code has no sandbox here, so each command needs approval, and is denied when no one can answer.";
@@ -60,10 +59,8 @@ export function accessSettings(
 
 /** The sandbox lets commands write to the repository's data, also where that lies outside the directory. */
 function gitFolders(cwd: string): string[] {
-  const checkout = upFrom(cwd).find((folder) => existsSync(join(folder, ".git")));
-  if (!checkout) return [];
-  const own = resolve(checkout, /^gitdir: (.+)/.exec(textOf(join(checkout, ".git")))?.[1] ?? ".git");
-  return [realPath(resolve(own, textOf(join(own, "commondir")).trim()))];
+  const repository = repositoryAround(cwd);
+  return repository ? [realPath(repository.commonDir)] : [];
 }
 
 /** Claude Code asks about a command that names a path out of bounds, though the sandbox would stop just that. */

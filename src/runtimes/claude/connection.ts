@@ -12,6 +12,7 @@ import type {
   RuntimeHost,
   TurnRequest,
 } from "../contract.ts";
+import { COMPLETED, failed, INTERRUPTED, WIND_DOWN_MS } from "../endings.ts";
 import { type JsonObject, objectOf } from "../json.ts";
 import { withQuotedHistory } from "../quoted-history.ts";
 import { INSTALL_SANDBOX, NO_SANDBOX } from "./access.ts";
@@ -23,12 +24,6 @@ import { gone, resultFailure } from "./outcome.ts";
 import { claudeProgram, MINIMUM_VERSION } from "./program.ts";
 import { findTranscript, subagentUsage } from "./transcripts.ts";
 import { Turn } from "./turn.ts";
-
-/** How long Claude Code gets to end an interrupted turn before it is stopped. */
-const INTERRUPT_MS = 2000;
-
-const failed = (failure: Failure): Ended => ({ type: "ended", status: "failed", failure });
-const INTERRUPTED: Ended = { type: "ended", status: "interrupted" };
 
 /** One Claude Code process, which holds one thread for as many turns as it is given. */
 export class ClaudeConnection implements Connection {
@@ -108,7 +103,7 @@ export class ClaudeConnection implements Connection {
 
     const failure = result ? resultFailure(result, turn.omens) : this.exit?.failure;
     if (signal.aborted && (failure || !turn.accepted)) return null;
-    if (!failure) return { type: "ended", status: "completed" };
+    if (!failure) return COMPLETED;
     if (result || turn.accepted) return failed(failure);
     return failed(await diagnose(claudeProgram(this.host), MINIMUM_VERSION, this.host.env, failure));
   }
@@ -127,7 +122,7 @@ export class ClaudeConnection implements Connection {
     let timer: NodeJS.Timeout | undefined;
     const interrupt = () => {
       this.control({ subtype: "interrupt" });
-      timer = setTimeout(() => void this.close(), INTERRUPT_MS);
+      timer = setTimeout(() => void this.close(), WIND_DOWN_MS);
     };
     signal.addEventListener("abort", interrupt);
     if (!this.result && !this.exit) await new Promise<void>((wake) => (this.wake = wake));

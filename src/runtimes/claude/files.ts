@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 
 /** No settings or instructions are this large. */
 const MAX_BYTES = 4 * 1024 * 1024;
@@ -26,7 +26,3 @@ export function filesBelow(folder: string, extension: string): string[] {
     return [];
   }
 }
-
-/** `folder` and each one above it, the nearest first. */
-export const upFrom = (folder: string): string[] =>
-  dirname(folder) === folder ? [folder] : [folder, ...upFrom(dirname(folder))];

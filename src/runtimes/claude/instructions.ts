@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { isWithin, realPath } from "../access/policy.ts";
+import { expandHome } from "../../core/home.ts";
+import { isWithin, realPath, upFrom } from "../../core/paths.ts";
 import type { RuntimeHost } from "../contract.ts";
-import { filesBelow, textOf, upFrom } from "./files.ts";
-import { configDir, userHome } from "./program.ts";
+import { filesBelow, textOf } from "./files.ts";
+import { configDir } from "./program.ts";
 
 const MAX_IMPORT_DEPTH = 5;
 const CODE = /```[\s\S]*?```|`[^`\n]*`/g;
@@ -30,7 +31,7 @@ export function readInstructions(host: RuntimeHost, { cwd, checkout, hidden }: P
     if (!text) return;
     texts.set(path, `Instructions from ${path}:\n\n${text}`);
     for (const [, written = ""] of text.replace(CODE, "").matchAll(IMPORT)) {
-      const target = written.replaceAll("\\ ", " ").replace(/^~(?=\/)/, () => userHome(host));
+      const target = expandHome(host.env, written.replaceAll("\\ ", " "));
       add(resolve(dirname(path), target), bounds, depth + 1);
     }
   }

@@ -1,5 +1,6 @@
 import type { Failure } from "../../core/events.ts";
 import { isOlder } from "../checks.ts";
+import { lostThread } from "../endings.ts";
 import { providerFailure } from "../failures.ts";
 import { countOf, type JsonObject, stringOf } from "../json.ts";
 import { INSTALL_SANDBOX } from "./access.ts";
@@ -12,10 +13,7 @@ export interface Omens {
   resetsAt?: number | undefined;
 }
 
-export const gone = (reason: string): Failure => ({
-  kind: "gone",
-  message: `Claude Code's thread cannot be resumed: ${reason}.`,
-});
+export const gone = (why: string): Failure => lostThread("Claude Code", why);
 
 export const keyRefused = (): Failure => ({
   kind: "auth",

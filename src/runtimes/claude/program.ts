@@ -1,5 +1,5 @@
-import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { userHome } from "../../core/home.ts";
 import type { Program } from "../child.ts";
 import type { RuntimeHost } from "../contract.ts";
 
@@ -16,8 +16,6 @@ export const claudeProgram = ({ settings }: RuntimeHost): Program => ({
   install: INSTALL,
 });
 
-export const userHome = ({ env }: RuntimeHost): string => env.HOME || homedir();
-
 /** Where Claude Code keeps the user's settings and transcripts. */
 export const configDir = (host: RuntimeHost): string =>
-  resolve(host.env.CLAUDE_CONFIG_DIR || join(userHome(host), ".claude"));
+  resolve(host.env.CLAUDE_CONFIG_DIR || join(userHome(host.env), ".claude"));

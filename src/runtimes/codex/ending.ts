@@ -1,5 +1,6 @@
 import { checkpointOf } from "../checkpoint.ts";
 import type { Ended, RuntimeEvent } from "../contract.ts";
+import { COMPLETED, failed, INTERRUPTED } from "../endings.ts";
 import { failureOf } from "./failures.ts";
 
 interface Turn {
@@ -13,16 +14,16 @@ interface Turn {
 
 /** Gives a turn the contract's shape: it never throws, and ends with one `ended` event, which it returns. */
 export async function* withEnding(turn: Turn): AsyncGenerator<RuntimeEvent, Ended> {
-  let ended: Ended = { type: "ended", status: "interrupted" };
+  let ended = INTERRUPTED;
   try {
-    if (!turn.signal.aborted && (yield* turn.events)) ended = { type: "ended", status: "completed" };
+    if (!turn.signal.aborted && (yield* turn.events)) ended = COMPLETED;
   } catch (error) {
-    if (!turn.signal.aborted) ended = { type: "ended", status: "failed", failure: failureOf(error) };
+    if (!turn.signal.aborted) ended = failed(failureOf(error));
   }
   if (ended.status !== "completed") await turn.stop();
   const path = turn.rolloutPath();
   const checkpoint = path && (await checkpointOf(path));
-  if (checkpoint) ended.checkpoint = checkpoint;
+  if (checkpoint) ended = { ...ended, checkpoint };
   yield ended;
   return ended;
 }

@@ -2,6 +2,7 @@ import { messageOf } from "../../core/errors.ts";
 import type { Failure } from "../../core/events.ts";
 import { diagnose } from "../checks.ts";
 import type { ChildExit } from "../child.ts";
+import { lostThread } from "../endings.ts";
 import { providerFailure } from "../failures.ts";
 import { countOf, type JsonObject, objectOf, stringOf } from "../json.ts";
 import { FIX_SANDBOX, type Install, MINIMUM, SIGN_IN, USE_EXEC } from "./install.ts";
@@ -23,7 +24,7 @@ export class Failed extends Error {
 export const failureOf = (error: unknown): Failure =>
   error instanceof Failed ? error.failure : { kind: "other", message: messageOf(error) };
 
-export const gone = (why: string) => new Failed({ kind: "gone", message: `Codex's thread is lost: ${why}.` });
+export const gone = (why: string) => new Failed(lostThread("Codex", why));
 
 export const isArchived = (failure: Failure): boolean => /\bis archived\b/.test(failure.message);
 

@@ -1,5 +1,5 @@
-import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { userHome } from "../../core/home.ts";
 import type { Program } from "../child.ts";
 import type { RuntimeHost } from "../contract.ts";
 import { Rollouts } from "./rollout/files.ts";
@@ -22,7 +22,7 @@ export interface Install {
 
 export function installOf({ settings, env }: RuntimeHost): Install {
   const { command = "codex", transport = "app-server" } = settings.runtimes.codex ?? {};
-  const home = resolve(env.CODEX_HOME || join(env.HOME || homedir(), ".codex"));
+  const home = resolve(env.CODEX_HOME || join(userHome(env), ".codex"));
   // Muster's tools are on loopback, where a proxy cannot reach them.
   const direct = [env.no_proxy ?? env.NO_PROXY, "127.0.0.1"].filter(Boolean).join(",");
   const hasProxy = env.http_proxy ?? env.HTTP_PROXY ?? env.all_proxy ?? env.ALL_PROXY;

@@ -1,10 +1,8 @@
 import { lstatSync, type Stats } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { join, relative } from "node:path";
+import { upFrom } from "../../core/paths.ts";
 import type { JsonObject } from "../json.ts";
 import type { Overrides } from "./overrides.ts";
-
-const upwards = (folder: string): string[] =>
-  dirname(folder) === folder ? [folder] : [folder, ...upwards(dirname(folder))];
 
 const entriesIn = (folder: string, names: unknown[]): Stats[] =>
   names.flatMap((name) => lstatSync(join(folder, String(name)), { throwIfNoEntry: false }) ?? []);
@@ -12,7 +10,7 @@ const entriesIn = (folder: string, names: unknown[]): Stats[] =>
 /** Every file that Codex, with these settings, could take for the project's instructions. */
 export function projectDocs(cwd: string, config: JsonObject): Stats[] {
   const names = ["AGENTS.override.md", "AGENTS.md", config.project_doc_fallback_filenames ?? []].flat();
-  return upwards(cwd).flatMap((folder) => entriesIn(folder, names));
+  return upFrom(cwd).flatMap((folder) => entriesIn(folder, names));
 }
 
 /**
@@ -22,6 +20,6 @@ export function projectDocs(cwd: string, config: JsonObject): Stats[] {
  */
 export function projectRoot(cwd: string, config: JsonObject): Overrides {
   const markers = [config.project_root_markers ?? ".git"].flat();
-  const root = upwards(cwd).find((folder) => entriesIn(folder, markers).length > 0);
+  const root = upFrom(cwd).find((folder) => entriesIn(folder, markers).length > 0);
   return root && root !== cwd ? { project_root_markers: [relative(root, cwd)] } : {};
 }

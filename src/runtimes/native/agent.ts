@@ -3,6 +3,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import type { LanguageModelV4 } from "@ai-sdk/provider";
 import type { Failure } from "../../core/events.ts";
 import type { ConnectOptions, Ended, RuntimeEvent, RuntimeHost, TurnRequest } from "../contract.ts";
+import { COMPLETED, failed, INTERRUPTED } from "../endings.ts";
 import { parseObject } from "../json.ts";
 import { openClient } from "./client.ts";
 import { type Answer, exchange } from "./exchange.ts";
@@ -22,8 +23,6 @@ interface Turn extends Pick<TurnRequest, "conversation" | "signal"> {
   sealed: Map<string, Sealed>;
   callIds: Set<string>;
 }
-
-const failed = (failure: Failure): Ended => ({ type: "ended", status: "failed", failure });
 
 /** The loop: ask the model, run the tools that it calls, and ask again until it calls none. */
 export class Agent {
@@ -54,7 +53,7 @@ export class Agent {
       });
     } catch (error) {
       if (!signal.aborted) throw error;
-      yield { type: "ended", status: "interrupted" };
+      yield INTERRUPTED;
     }
   }
 
@@ -73,7 +72,7 @@ export class Agent {
         return failed({ kind: "other", message: `${turn.target.model} declined to go on.` });
       if (answer.stop === "length")
         yield { type: "notice", text: "The reply was cut short at the model's output limit." };
-      if (answer.calls.length === 0) return { type: "ended", status: "completed" };
+      if (answer.calls.length === 0) return COMPLETED;
       yield* this.act(turn, answer);
     }
     turn.signal.throwIfAborted();

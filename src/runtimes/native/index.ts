@@ -1,5 +1,6 @@
 import { messageOf } from "../../core/errors.ts";
 import type { Connection, ConnectOptions, Runtime, RuntimeHost } from "../contract.ts";
+import { failed } from "../endings.ts";
 
 /** Muster's own agent loop. It has no thread: every request carries the folded record. */
 export const nativeRuntime = (host: RuntimeHost): Runtime => ({
@@ -17,7 +18,7 @@ function connect(host: RuntimeHost, options: ConnectOptions): Connection {
       try {
         yield* (await loading).run(request);
       } catch (error) {
-        yield { type: "ended", status: "failed", failure: { kind: "other", message: messageOf(error) } };
+        yield failed({ kind: "other", message: messageOf(error) });
       }
     },
     close: async () => (await loaded)?.close(),

@@ -1,9 +1,9 @@
-import { once } from "node:events";
 import type { LanguageModelV4FunctionTool } from "@ai-sdk/provider";
 import { Channel } from "../../core/channel.ts";
 import { MusterError, messageOf } from "../../core/errors.ts";
-import type { ApprovalRequest, Approver, Notice } from "../../core/events.ts";
+import type { Notice } from "../../core/events.ts";
 import { OWN_TOOL_PREFIX, type Tool } from "../../core/tools.ts";
+import { askUntil } from "../access/guard.ts";
 import { accessPolicy, type Policy } from "../access/policy.ts";
 import { Shell } from "../access/shell.ts";
 import type { ConnectOptions, RuntimeHost } from "../contract.ts";
@@ -41,7 +41,10 @@ export class Toolbox {
   private running: Promise<Outcome> | undefined;
 
   constructor(host: RuntimeHost, { approve, ...options }: ConnectOptions) {
-    this.policy = accessPolicy(host, { ...options, approve: approve && ((step) => this.ask(approve, step)) });
+    this.policy = accessPolicy(host, {
+      ...options,
+      approve: approve && ((step) => askUntil(this.current.signal, approve, step)),
+    });
     this.shell = new Shell(this.policy, (text) => this.current.notices.push({ type: "notice", text }));
     this.tools = [read, search, edit, write, bash, ...options.tools.map(fromMuster)];
     this.definitions = this.tools.map(({ run: _, ...tool }) => ({ type: "function", ...tool }));
@@ -70,11 +73,5 @@ export class Toolbox {
     if (!tool) throw new MusterError("not-found", `There is no tool "${name}". The tools are ${names}.`);
     if (!input) throw new MusterError("invalid", "The input is not a JSON object. Was it cut short?");
     return tool.run(input, { policy: this.policy, shell: this.shell, signal });
-  }
-
-  /** An interruption answers no, so that a turn never waits on a question that has been abandoned. */
-  private async ask(approve: Approver, request: ApprovalRequest): Promise<boolean> {
-    const { signal } = this.current;
-    return !signal.aborted && Promise.race([approve(request), once(signal, "abort").then(() => false)]);
   }
 }

@@ -2,14 +2,14 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { messageOf } from "../../core/errors.ts";
-import type { Approver } from "../../core/events.ts";
+import { expandHome } from "../../core/home.ts";
 import { OWN_TOOL_PREFIX } from "../../core/tools.ts";
-import { guardRead, guardWrite } from "../access/guard.ts";
+import { askUntil, guardRead, guardWrite } from "../access/guard.ts";
 import { accessPolicy, type Policy } from "../access/policy.ts";
 import { Shell } from "../access/shell.ts";
 import type { ConnectOptions, RuntimeHost } from "../contract.ts";
 import { stringOf } from "../json.ts";
-import { agentFolder, expandHome } from "./folders.ts";
+import { agentFolder } from "./folders.ts";
 import type { Answer, Question, Setup } from "./protocol.ts";
 
 /** The tools of Pi's own that touch one path, which Muster can check. Its search tools walk whole trees. */
@@ -57,7 +57,7 @@ export class Bridge {
     this.policy = accessPolicy(host, {
       ...options,
       hidden: [...hidden, join(agentFolder(host), "auth.json")],
-      approve: approve && this.untilStopped(approve),
+      approve: approve && ((step) => askUntil(this.stopping.signal, approve, step)),
     });
     this.shell = new Shell(this.policy, notify);
   }
@@ -92,7 +92,7 @@ export class Bridge {
 
   private async guard({ callId, tool, input }: Question): Promise<Answer> {
     const spelled = stringOf(input.path) ?? "";
-    const path = spelled.startsWith("file://") ? fileURLToPath(spelled) : expandHome(this.host, spelled);
+    const path = spelled.startsWith("file://") ? fileURLToPath(spelled) : expandHome(this.host.env, spelled);
     const verdict = await (tool === "read"
       ? guardRead(this.policy, path)
       : guardWrite(this.policy, path, tool));
@@ -104,11 +104,5 @@ export class Bridge {
     if (tool !== "write" && !existsSync(verdict.path))
       return { text: `No such file: ${path}`, isError: true };
     return { text: verdict.path, isError: false };
-  }
-
-  private untilStopped(approve: Approver): Approver {
-    const { signal } = this.stopping;
-    const stopped = new Promise<boolean>((resolve) => signal.addEventListener("abort", () => resolve(false)));
-    return async (request) => !signal.aborted && Promise.race([approve(request), stopped]);
   }
 }

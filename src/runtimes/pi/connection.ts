@@ -11,6 +11,7 @@ import type {
   RuntimeHost,
   TurnRequest,
 } from "../contract.ts";
+import { failed, lostThread } from "../endings.ts";
 import { PiProcess } from "./process.ts";
 import { MINIMUM_VERSION, piProgram } from "./program.ts";
 import { createThread, reopenThread } from "./thread-file.ts";
@@ -33,17 +34,13 @@ export class PiConnection implements Connection {
   async *run(request: TurnRequest): AsyncGenerator<RuntimeEvent> {
     const pi = await this.current();
     if (!(pi instanceof PiProcess)) {
-      yield { type: "ended", status: "failed", failure: pi };
+      yield failed(pi);
       return;
     }
     const turn = new LiveTurn(pi, request);
     let ended: Ended | undefined;
     try {
-      ended = (yield* turn.events()) ?? {
-        type: "ended",
-        status: "failed",
-        failure: await this.explainExit(pi),
-      };
+      ended = (yield* turn.events()) ?? failed(await this.explainExit(pi));
     } finally {
       if (turn.accepted) this.resume ??= { id: pi.thread.id, checkpoint: null };
       if (ended?.status !== "completed") await this.close();
@@ -64,8 +61,7 @@ export class PiConnection implements Connection {
     const { host, options, resume } = this;
     try {
       const thread = resume ? await reopenThread(host, resume, options.cwd) : createThread(host, options.cwd);
-      if ("gone" in thread)
-        return { kind: "gone", message: `Pi's thread cannot be resumed: ${thread.gone}.` };
+      if ("gone" in thread) return lostThread("Pi", thread.gone);
       return new PiProcess(host, options, thread);
     } catch (error) {
       return { kind: "other", message: `Pi's thread could not be opened: ${messageOf(error)}` };

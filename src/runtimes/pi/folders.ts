@@ -1,18 +1,15 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import { codeOf } from "../../core/errors.ts";
+import { expandHome } from "../../core/home.ts";
 import type { RuntimeHost } from "../contract.ts";
 import { type JsonObject, parseObject, stringOf } from "../json.ts";
 
 const THREAD_NAME = /^(?:\d{4}-[\dT-]+Z_)?(.+)\.jsonl$/;
 const THREAD_ID = /^\w[\w.-]*$/;
 
-export const expandHome = ({ env }: RuntimeHost, path: string): string =>
-  path.replace(/^~(?=\/|$)/, () => env.HOME ?? homedir());
-
 export const agentFolder = (host: RuntimeHost): string =>
-  resolve(expandHome(host, host.env.PI_CODING_AGENT_DIR || "~/.pi/agent"));
+  resolve(expandHome(host.env, host.env.PI_CODING_AGENT_DIR || "~/.pi/agent"));
 
 /** Muster keeps the threads that it starts, so that it can write their first line and find them at once. */
 export const ownFolder = ({ home }: RuntimeHost): string => join(home, "runtimes", "pi");
@@ -28,7 +25,7 @@ export function piSettings(host: RuntimeHost): JsonObject {
 /** Every folder that may hold threads, Muster's first. A relative `sessionDir` differs by project. */
 export function threadFolders(host: RuntimeHost): string[] {
   const chosen = [host.env.PI_CODING_AGENT_SESSION_DIR, stringOf(piSettings(host).sessionDir)]
-    .map((folder) => expandHome(host, folder ?? ""))
+    .map((folder) => expandHome(host.env, folder ?? ""))
     .filter(isAbsolute);
   return [...new Set([ownFolder(host), ...chosen, join(agentFolder(host), "sessions")])];
 }

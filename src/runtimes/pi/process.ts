@@ -3,15 +3,13 @@ import { builtFile } from "../../core/built-file.ts";
 import { Channel } from "../../core/channel.ts";
 import { type Child, startChild } from "../child.ts";
 import type { ConnectOptions, RuntimeHost } from "../contract.ts";
+import { WIND_DOWN_MS } from "../endings.ts";
 import type { JsonObject } from "../json.ts";
 import { Bridge, GUARDED_TOOLS } from "./bridge.ts";
 import { ownFolder, piSettings } from "./folders.ts";
 import { isolation, piProgram } from "./program.ts";
 import { DIALOG_TITLE, SETUP_VARIABLE } from "./protocol.ts";
 import type { ThreadFile } from "./thread-file.ts";
-
-/** How long Pi gets to wind up an aborted run and report what it had spent. */
-const ABORT_MS = 2000;
 
 /** The user's default is spelled out, or Pi would pass over it for any provider that it has a key for. */
 function modelChoice(host: RuntimeHost, { model, resume }: ConnectOptions): string[] {
@@ -82,7 +80,7 @@ export class PiProcess {
   abort(): void {
     this.child.send({ type: "abort" });
     void this.bridge.stop();
-    setTimeout(() => this.stop("SIGTERM"), ABORT_MS).unref();
+    setTimeout(() => this.stop("SIGTERM"), WIND_DOWN_MS).unref();
   }
 
   /** Never with SIGINT, on which Pi leaves its command running. */

@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
+import { expandHome } from "../../core/home.ts";
 import { checkSandbox } from "../access/sandbox.ts";
 import { checkProgram, runCommand } from "../checks.ts";
 import type { Program } from "../child.ts";
 import type { Check, RuntimeHost } from "../contract.ts";
-import { expandHome } from "./folders.ts";
 
 export const MINIMUM_VERSION = "1.8.0";
 export const SIGN_IN =
@@ -18,7 +18,7 @@ export function isolation(host: RuntimeHost): string[] {
   const chosen = host.settings.runtimes.pi?.extensions ?? [];
   const extensions = [
     "builtin:llama.cpp",
-    ...chosen.map((path) => resolve(host.home, expandHome(host, path))),
+    ...chosen.map((path) => resolve(host.home, expandHome(host.env, path))),
   ];
   return ["--offline", "--no-approve", "--no-extensions", ...extensions.flatMap((path) => ["-e", path])];
 }

@@ -11,7 +11,7 @@ import {
 import { rename } from "node:fs/promises";
 import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { realPath } from "../access/policy.ts";
+import { realPath } from "../../core/paths.ts";
 import { damageSince, isUntouched } from "../checkpoint.ts";
 import type { ConnectOptions, RuntimeHost } from "../contract.ts";
 import { type JsonObject, parseObject, stringOf } from "../json.ts";

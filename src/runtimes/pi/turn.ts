@@ -1,5 +1,6 @@
 import type { Failure } from "../../core/events.ts";
 import type { Ended, RuntimeEvent, TurnRequest } from "../contract.ts";
+import { COMPLETED, failed, INTERRUPTED, lostThread } from "../endings.ts";
 import { providerFailure } from "../failures.ts";
 import { type JsonObject, objectOf, parseObject, stringOf } from "../json.ts";
 import type { PiProcess } from "./process.ts";
@@ -7,7 +8,6 @@ import { SIGN_IN } from "./program.ts";
 import { TURN_COMMAND, type Turn } from "./protocol.ts";
 import { compactionOf, entryUsage, messageUsage, modelOf, stepsOf } from "./translate.ts";
 
-const INTERRUPTED: Ended = { type: "ended", status: "interrupted" };
 const UNKNOWN_PROVIDER = /Unknown provider "[^"]*"/;
 const SIGNED_OUT = /^No (?:model selected|models available|API key found)/;
 
@@ -76,7 +76,7 @@ export class LiveTurn {
 
   private sendPrompt(state: JsonObject): void {
     if (state.sessionId !== this.pi.thread.id) {
-      this.fail({ kind: "gone", message: "Pi opened another thread than the one that it was given." });
+      this.fail(lostThread("Pi", "Pi opened another one"));
       return;
     }
     const { provider, id } = objectOf(state.model);
@@ -113,12 +113,12 @@ export class LiveTurn {
     const { stopReason, errorMessage } = this.lastResponse;
     if (stopReason === "length")
       yield { type: "notice", text: "The reply was cut short by the model's limit on output." };
-    if (stopReason === "stop" || stopReason === "length") this.ended = { type: "ended", status: "completed" };
+    if (stopReason === "stop" || stopReason === "length") this.ended = COMPLETED;
     else this.fail(piFailure(stringOf(errorMessage) ?? "Pi stopped before the model had answered."));
   }
 
   private fail(failure: Failure): void {
-    this.ended = { type: "ended", status: "failed", failure };
+    this.ended = failed(failure);
   }
 }
 

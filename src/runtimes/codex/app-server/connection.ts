@@ -1,5 +1,6 @@
 import { damageSince } from "../../checkpoint.ts";
 import type { Connection, ConnectOptions, RuntimeEvent, TurnRequest } from "../../contract.ts";
+import { WIND_DOWN_MS } from "../../endings.ts";
 import { objectOf } from "../../json.ts";
 import { type LoopbackServer, serveLoopback } from "../../mcp/loopback.ts";
 import { withEnding } from "../ending.ts";
@@ -13,9 +14,6 @@ import { Client } from "./client.ts";
 import { seedItems } from "./seed.ts";
 import { openThread, type Thread } from "./thread.ts";
 import { Turn } from "./turn.ts";
-
-/** How long Codex gets to wind a turn down, and so to tell the model and tidy its sandbox. */
-const INTERRUPT_MS = 2000;
 
 /** A thread held open in `codex app-server`. */
 export class AppServerConnection implements Connection {
@@ -94,6 +92,6 @@ export class AppServerConnection implements Connection {
     const stop = () => this.client.stop();
     if (this.turnId === undefined) return void stop();
     this.client.request("turn/interrupt", { threadId: this.thread?.id, turnId: this.turnId }).catch(stop);
-    setTimeout(stop, INTERRUPT_MS).unref();
+    setTimeout(stop, WIND_DOWN_MS).unref();
   }
 }
