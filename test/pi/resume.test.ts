@@ -133,3 +133,14 @@ test("seeds history in real roles, only with a prompt that Pi accepts, and hides
   expect(texts).toEqual(["ALPHA", "Done.", "CHARLIE", "Done."]);
   expect(entries.filter(({ type }) => /^(usage|tool)/.test(type))).toHaveLength(2);
 });
+
+test("a thread stays on its model, and fails when that has lost its key though another has one", async () => {
+  const { model, turn, configureProvider } = await setUpPi();
+  configureProvider("work", { models: [{ id: "private", contextWindow: 1e6 }] });
+  const first = await turn("ALPHA", { model: "work/private" });
+  const { resume } = await turn("BRAVO", { resume: first.resume });
+
+  configureProvider("work", { apiKey: undefined, models: [{ id: "private", contextWindow: 1e6 }] });
+  expect((await turn("CHARLIE", { resume })).ended.failure).toMatchObject({ kind: "auth" });
+  expect(model.requests.map((request) => request.model)).toEqual(["private", "private"]);
+});

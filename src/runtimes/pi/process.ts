@@ -11,13 +11,14 @@ import { isolation, piProgram } from "./program.ts";
 import { DIALOG_TITLE, SETUP_VARIABLE } from "./protocol.ts";
 import type { ThreadFile } from "./thread-file.ts";
 
-/** The user's default is spelled out, or Pi would pass over it for any provider that it has a key for. */
-function modelChoice(host: RuntimeHost, { model, resume }: ConnectOptions): string[] {
+/** The thread's model or the user's default is spelled out, or Pi would pass over it for any that it has a key for. */
+function modelChoice(host: RuntimeHost, { model }: ConnectOptions, thread: ThreadFile): string[] {
   if (model) return ["--model", model];
-  if (resume) return [];
   const { defaultProvider, defaultModel } = piSettings(host);
-  if (typeof defaultProvider !== "string" || typeof defaultModel !== "string") return [];
-  return ["--provider", defaultProvider, "--model", defaultModel];
+  const { provider, id } = thread.model ?? { provider: defaultProvider, id: defaultModel };
+  return typeof provider === "string" && typeof id === "string"
+    ? ["--provider", provider, "--model", id]
+    : [];
 }
 
 /** Pi in RPC mode, on one thread, with Muster's extension loaded. */
@@ -48,7 +49,7 @@ export class PiProcess {
       "--session",
       thread.path,
     ];
-    args.push(...modelChoice(host, options));
+    args.push(...modelChoice(host, options, thread));
     if (setup.guarded)
       args.push("--tools", [...GUARDED_TOOLS, ...setup.tools.map(({ name }) => name)].join());
 

@@ -8,7 +8,7 @@ import type { Check, RuntimeHost } from "../contract.ts";
 export const MINIMUM_VERSION = "1.8.0";
 export const SIGN_IN =
   'Run "pi auth login PROVIDER", or set its API key in the environment. If an extension adds the provider, ' +
-  "list it in runtimes.pi.extensions in config.toml.";
+  "list it in runtimes.pi.extensions in config.toml. To use another model, pass --model.";
 
 /**
  * Nothing of the project's `.pi` folder is loaded, even where Pi trusts it: an agent may have written it.

@@ -14,14 +14,23 @@ import { pipeline } from "node:stream/promises";
 import { realPath } from "../../core/paths.ts";
 import { damageSince, isUntouched } from "../checkpoint.ts";
 import type { ConnectOptions, RuntimeHost } from "../contract.ts";
-import { type JsonObject, parseObject, stringOf } from "../json.ts";
+import { type JsonObject, objectOf, parseObject, stringOf } from "../json.ts";
+import { readRecords } from "../json-records.ts";
 import { findThread, ownPath } from "./folders.ts";
+import { ORIGIN } from "./protocol.ts";
 
 const MAX_HEADER_BYTES = 16 * 1024;
 
 export interface ThreadFile {
   id: string;
   path: string;
+  /** The model that the thread last ran on. */
+  model?: PiModel | undefined;
+}
+
+interface PiModel {
+  provider: string;
+  id: string;
 }
 
 /** Writing the first line fixes the thread's id and directory, and makes the file owner-only. */
@@ -45,7 +54,8 @@ export async function reopenThread(
   const { header, bytes, alone } = readHeader(path);
   if (header?.id !== id) return { gone: "its file does not start with its id" };
   if (alone) return { gone: "its file holds no messages" };
-  if (realPath(stringOf(header.cwd) ?? "/") === realPath(cwd)) return { id, path };
+  const model = await lastModelIn(path);
+  if (realPath(stringOf(header.cwd) ?? "/") === realPath(cwd)) return { id, path, model };
 
   // Pi works in the directory that the header names. A file of the user's is left as it is.
   const moved = ownPath(host, id);
@@ -53,7 +63,19 @@ export async function reopenThread(
   writeHeader(draft, { ...header, cwd });
   await pipeline(createReadStream(path, { start: bytes }), createWriteStream(draft, { flags: "a" }));
   await rename(draft, moved);
-  return { id, path: moved };
+  return { id, path: moved, model };
+}
+
+async function lastModelIn(path: string): Promise<PiModel | undefined> {
+  let last: PiModel | undefined;
+  const skips = (head: string) => !/"type":"model_change"|"role":"assistant"/.test(head);
+  for await (const { found } of readRecords(path, { skips })) {
+    for (const { record } of found) {
+      const { provider, model, modelId: id = model, [ORIGIN]: origin } = objectOf(record?.message ?? record);
+      if (typeof provider === "string" && typeof id === "string" && !origin) last = { provider, id };
+    }
+  }
+  return last;
 }
 
 /** The first line, where it is a thread's header; how long it is; and whether it is the only one. */

@@ -125,8 +125,7 @@ export class LiveTurn {
 /** Pi has no error codes, only text. */
 export function piFailure(text: string): Failure {
   const unknown = UNKNOWN_PROVIDER.exec(text)?.[0];
-  if (unknown)
-    return { kind: "auth", message: `Pi cannot use its default model. ${unknown}.`, hint: SIGN_IN };
+  if (unknown) return { kind: "auth", message: `Pi cannot use its model. ${unknown}.`, hint: SIGN_IN };
   const [firstLine = text] = text.split("\n");
   if (SIGNED_OUT.test(text))
     return { kind: "auth", message: `Pi is not signed in. ${firstLine}`, hint: SIGN_IN };
