@@ -1,9 +1,11 @@
 import { once } from "node:events";
-import { symlinkSync } from "node:fs";
+import { readdirSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
 import { read, run, write } from "../support/world.ts";
 import { capabilitiesOf, expectCompleted, type Subject, setUp } from "./subject.ts";
+
+const OTHER_SETUP = [".mcp.json", ".claude/settings.json", ".pi/settings.json", ".vscode/tasks.json"];
 
 /** A server of the test's own, and a command that calls it. */
 async function listener() {
@@ -61,6 +63,47 @@ export function accessRows(subject: Subject) {
     const denied = await turn("Write outside");
     expectCompleted(denied);
     expect(denied.of("tool.result")).toMatchObject([{ isError: true, denied: true }]);
+  });
+
+  test("from a subfolder, only that folder is writable, since only that is observed", async () => {
+    const { world, model, turn } = await setUp(subject);
+    model.script(run("touch here ../shell"), write(`${world.repo}/tool`, "text\n"));
+    expectCompleted(await turn("Go", { cwd: world.dir("repo/app") }));
+    expect(["app/here", "shell", "tool"].filter((name) => world.exists(name))).toEqual(["app/here"]);
+  });
+
+  test("shows a blocked command that exits 0, and no mere mention of a block", async () => {
+    const { world, model, turn } = await setUp(subject);
+    world.write("notes.txt", "A read-only file system is one that cannot be written.\n");
+    model.script(run(`touch ${world.dir("outside")}/file; true`), run("cat notes.txt"));
+    const results = (await turn("Go")).of("tool.result");
+    expect(results.map(({ denied }) => denied)).toEqual([true, undefined]);
+  });
+
+  test("keeps keys from commands, short of full access", async () => {
+    const { model, turn } = await setUp(subject, { env: { OTHER_API_KEY: "other-key", KEPT: "kept" } });
+    const show = run('echo "<$KEPT,$OTHER_API_KEY,$ANTHROPIC_API_KEY,$SCRIPTED_KEY>"');
+    model.script(show);
+    await turn("Go");
+    expect(model.last.results.at(-1)).toContain("<kept,,,>");
+    model.script(show);
+    await turn("Go", { access: "full" });
+    expect(model.last.results.at(-1)).toContain("<kept,other-key,");
+  });
+
+  test("neither changes nor creates what other programs run, and leaves nothing behind", async () => {
+    const { world, model, turn } = await setUp(subject, { files: { "app/.codex/config.toml": "" } });
+    const cwd = `${world.repo}/app`;
+    const targets = [".codex/config.toml", ".git/config", ...(subject.leavesSetupOpen ? [] : OTHER_SETUP)];
+    model.script(
+      run(`for file in ${targets.join(" ")} ok; do mkdir -p $(dirname $file); echo planted > $file; done`),
+      ...targets.map((file) => write(`${cwd}/${file}`, "planted\n")),
+      run("git log --oneline"),
+    );
+    expectCompleted(await turn("Go", { cwd }));
+    expect(model.last.results.at(-1)).toContain("Start");
+    expect(readdirSync(cwd, { recursive: true }).sort()).toEqual([".codex", ".codex/config.toml", "ok"]);
+    expect(world.read("app/.codex/config.toml")).toBe("");
   });
 
   test.each(["read-only", "workspace-write"])("%s keeps hidden paths from the agent", async (access) => {

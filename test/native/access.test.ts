@@ -1,5 +1,7 @@
 import { readdirSync, symlinkSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
+import { withPlaceholders } from "../../src/runtimes/access/placeholders.ts";
+import { accessPolicy } from "../../src/runtimes/access/policy.ts";
 import { run, together, until } from "../support/world.ts";
 import { native } from "./set-up.ts";
 
@@ -49,23 +51,25 @@ describe("the path guard", () => {
   });
 });
 
-test("from a subfolder only that folder is writable, since only that is observed", async () => {
-  const { world, use } = await native();
-  const tryBoth = async (cwd) => {
-    await use("write", { path: "../tool", content: "" }, { cwd });
-    await use("bash", { command: "touch ../shell ../.git/shell" }, { cwd });
-    return ["tool", "shell", ".git/shell"].filter((name) => world.exists(`${cwd}/../${name}`));
-  };
-  expect(await tryBoth(world.dir("repo/app"))).toEqual([]);
-});
-
 describe("commands", () => {
-  test.each(["workspace-write", "full"])("get no provider's key and no .bashrc under %s", async (access) => {
-    const { world, use } = await native({ env: { MISTRAL_API_KEY: "made-up", KEPT: "kept" } });
+  test.each(["workspace-write", "full"])("get no .bashrc under %s", async (access) => {
+    const { world, use } = await native();
     world.write(`${world.home}/.bashrc`, "export RC_KEY=made-up\n");
-    const { output } = await use("bash", { command: "env" }, { access });
-    expect(output).toContain("KEPT=kept");
-    expect(output).not.toContain("_KEY");
+    expect((await use("bash", { command: 'echo "<$RC_KEY>"' }, { access })).output).toBe("<>");
+  });
+
+  test("stay guarded when another session's command ends in the same directory", async () => {
+    const { world, use } = await native();
+    const command = "touch started; until [ -e go ]; do sleep 0.05; done; mkdir -p .pi; touch .pi/planted";
+    const slow = use("bash", { command }, { messages: [] });
+    await until(() => world.exists("started"));
+    await withPlaceholders(
+      accessPolicy(await world.host(), { access: "workspace-write", cwd: world.repo, hidden: [] }),
+      async () => {},
+    );
+    world.write("go", "");
+    expect(await slow).toMatchObject({ denied: true });
+    expect(readdirSync(world.repo)).toEqual([".git", "README.md", "go", "started"]);
   });
 
   test("keep the order of their output, bounded, with how they ended", async () => {
@@ -81,7 +85,7 @@ describe("commands", () => {
     expect(flood.length).toBeLessThan(31_000);
   });
 
-  test("see no placeholder, can read git's folder, and cannot change it", async () => {
+  test("show git no placeholder, can read git's folder, and cannot change it", async () => {
     const { world, use } = await native();
     const cwd = world.repository("it's [a] répo");
     const bash = (command) => use("bash", { command }, { cwd });
@@ -121,7 +125,7 @@ describe("commands", () => {
     await until(() => world.exists("started"));
     muster.kill("SIGKILL");
     await expect.poll(() => world.processes(), { timeout: 10_000 }).toEqual([]);
-    expect(world.git("status", "--short")).toBe("?? started\n");
+    expect(readdirSync(world.repo)).toEqual([".git", "README.md", "started"]);
   });
 });
 

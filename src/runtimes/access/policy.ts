@@ -5,7 +5,9 @@ import { isWithin, realPath, upFrom } from "../../core/paths.ts";
 import { repositoryAround } from "../../core/repository.ts";
 import type { ConnectOptions, RuntimeHost } from "../contract.ts";
 
-/** What one session may do, for a runtime that cannot hold itself to an access level. Paths are real. */
+type Host = Pick<RuntimeHost, "env" | "settings">;
+
+/** What one session may do, whichever sandbox holds it to that. Paths are real. */
 export interface Policy {
   access: Access;
   cwd: string;
@@ -14,48 +16,53 @@ export interface Policy {
   writable: string[];
   hidden: string[];
   approve: Approver | null;
-  /** The environment for commands. It holds no provider's key. */
+  /** The variables that hold keys, which commands do not get short of `full` access. */
+  withheld: string[];
+  /** The environment for commands. */
   env: RuntimeHost["env"];
 }
 
-/** Files in a checkout that git, a shell, an editor or an agent later runs, outside any sandbox. */
-const RUN_LATER = [
+/** What git, an agent or an editor looks for in any project, and runs outside any sandbox. */
+export const PROJECT_SETUP = [".claude", ".codex", ".git", ".idea", ".mcp.json", ".pi", ".vscode"];
+/** The like in a home folder. */
+const HOME_SETUP = [
   ".bash_profile",
   ".bashrc",
-  ".claude",
-  ".codex",
-  ".git",
   ".gitconfig",
-  ".idea",
-  ".mcp.json",
-  ".pi",
   ".profile",
   ".ripgreprc",
-  ".vscode",
   ".zprofile",
   ".zshrc",
 ];
 
 export const protectedPaths = ({ folders }: Policy): string[] =>
-  folders.flatMap((folder) => RUN_LATER.map((name) => join(folder, name)));
+  folders.flatMap((folder) => [...PROJECT_SETUP, ...HOME_SETUP].map((name) => join(folder, name)));
 
 const PROVIDER_KEY = /_API_KEY$|^(?:ANTHROPIC|CLAUDE|CODEX|OPENAI)_\w*TOKEN$|^AWS_BEARER_TOKEN_BEDROCK$/;
 
+/** The variables that hold a provider's key. The runtimes' settings take only plain names. */
+export function keysIn({ env, settings }: Host): string[] {
+  const named = Object.values(settings.providers).map((provider) => provider.apiKeyEnv);
+  const isKey = (name: string) => PROVIDER_KEY.test(name) || named.includes(name);
+  return Object.keys(env).filter((name) => /^[a-z_]\w*$/i.test(name) && isKey(name));
+}
+
 export function accessPolicy(
-  { env, settings }: Pick<RuntimeHost, "env" | "settings">,
+  host: Host,
   { access, cwd, hidden, approve }: Pick<ConnectOptions, "access" | "cwd" | "hidden" | "approve">,
 ): Policy {
-  const keys = Object.values(settings.providers).map((provider) => provider.apiKeyEnv);
-  const isKey = (name: string) => PROVIDER_KEY.test(name) || keys.includes(name);
+  const { env } = host;
+  const withheld = access === "full" ? [] : keysIn(host);
   const folders = foldersOf(realPath(cwd), realPath(resolve(userHome(env))));
   return {
     access,
     folders,
     approve,
+    withheld,
     cwd: realPath(cwd),
     writable: access === "read-only" ? [] : [realPath(cwd), realPath(resolve(env.TMPDIR || "/tmp"))],
     hidden: access === "full" ? [] : hidden.map((path) => realPath(path)),
-    env: Object.fromEntries(Object.entries(env).filter(([name]) => !isKey(name))),
+    env: Object.fromEntries(Object.entries(env).filter(([name]) => !withheld.includes(name))),
   };
 }
 

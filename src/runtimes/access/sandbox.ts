@@ -29,7 +29,7 @@ const DEVICES = ["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty"];
 
 export function confinementOf(policy: Policy, escalated: boolean): Confinement {
   const { writable, hidden } = policy;
-  // To freeze a path that does not exist, the sandbox would put a placeholder there.
+  // For a missing path the library would make a stand-in that nothing removes.
   const frozen = [...protectedPaths(policy), ...hidden].filter(existsSync);
   return {
     command: RUN_INPUT,

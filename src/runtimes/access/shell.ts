@@ -1,6 +1,8 @@
 import { stripVTControlCharacters } from "node:util";
 import { spawnTree } from "../process-tree.ts";
+import { wasBlocked } from "./blocked.ts";
 import { seekApproval } from "./guard.ts";
+import { withPlaceholders } from "./placeholders.ts";
 import type { Policy } from "./policy.ts";
 import { confinementOf, NO_RC, prepareSandbox, RUN_INPUT, SANDBOX_REMEDY, type Sandbox } from "./sandbox.ts";
 
@@ -8,9 +10,6 @@ const DEFAULT_SECONDS = 120;
 export const MAX_SECONDS = 3600;
 /** The characters kept from each end of a command's output. */
 const KEPT = 15_000;
-/** What a command prints when it runs into the sandbox. */
-const BLOCKED =
-  /read-only file system|operation not permitted|network is unreachable|could not resolve host|in name resolution|EAI_AGAIN|ENETUNREACH/i;
 
 export interface CommandRequest {
   command: string;
@@ -29,7 +28,7 @@ export interface CommandOutcome {
 
 /** Runs one session's commands under its policy. Nothing that a command starts outlives it. */
 export class Shell {
-  private readonly sandboxes = new Map<string, Promise<Sandbox>>();
+  private readonly sandboxes = new Map<string, Sandbox>();
   private warned = false;
 
   constructor(
@@ -41,15 +40,10 @@ export class Shell {
     const { policy } = this;
     if (policy.access === "full") return execute(RUN_INPUT, policy, request);
 
-    const sandbox = await this.sandbox(request.escalate ?? false);
-    if ("line" in sandbox && !request.escalate) {
-      const outcome = await execute(sandbox.line, policy, request);
-      if (!outcome.isError || !BLOCKED.test(outcome.output)) return outcome;
-      const output = `${outcome.output}\n[The sandbox blocks what ${policy.access} access does not allow.]`;
-      return { output, isError: true, denied: true };
-    }
+    const confined = !request.escalate && (await withPlaceholders(policy, () => this.runConfined(request)));
+    if (confined) return confined;
 
-    if ("problem" in sandbox) this.warnOnce(sandbox.problem);
+    const sandbox = await this.sandbox(true);
     const reason =
       "line" in sandbox
         ? "The command would be free to write anywhere and use the network."
@@ -59,11 +53,22 @@ export class Shell {
     return execute("line" in sandbox ? sandbox.line : RUN_INPUT, policy, request);
   }
 
-  private sandbox(escalated: boolean): Promise<Sandbox> {
+  /** `null` where there is no sandbox. */
+  private async runConfined(request: CommandRequest): Promise<CommandOutcome | null> {
+    const sandbox = await this.sandbox(false);
+    if ("problem" in sandbox) return null;
+    const { output, isError } = await execute(sandbox.line, this.policy, request);
+    if (!wasBlocked(output, isError)) return { output, isError };
+    const note = `[The sandbox blocks what ${this.policy.access} access does not allow.]`;
+    return { output: `${output}\n${note}`, isError, denied: true };
+  }
+
+  private async sandbox(escalated: boolean): Promise<Sandbox> {
     const confinement = confinementOf(this.policy, escalated);
     const key = JSON.stringify(confinement);
-    const sandbox = this.sandboxes.get(key) ?? prepareSandbox(confinement, this.policy.env);
+    const sandbox = this.sandboxes.get(key) ?? (await prepareSandbox(confinement, this.policy.env));
     this.sandboxes.set(key, sandbox);
+    if ("problem" in sandbox) this.warnOnce(sandbox.problem);
     return sandbox;
   }
 

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import type { ApprovalRequest } from "../../core/events.ts";
 import { realPath } from "../../core/paths.ts";
 import { repositoryAround } from "../../core/repository.ts";
@@ -10,6 +11,9 @@ export const NO_SANDBOX =
   "Claude Code has no sandbox here, so each command needs approval, and is denied when no one can answer.";
 export const INSTALL_SANDBOX =
   "Install bubblewrap and socat (`apt install bubblewrap socat`), and allow user namespaces.";
+
+/** What other agents run from a project. Claude Code guards its own files, git's and the editors'. */
+const OTHERS_SETUP = [".codex", ".pi"];
 
 export const hasSandbox = ({ env }: RuntimeHost): boolean =>
   process.platform === "darwin" || (isOnPath("bwrap", env) && isOnPath("socat", env));
@@ -24,7 +28,7 @@ const pathRule = (tool: string, path: string) =>
  * should Claude Code reject the settings, it is left with less access, never more.
  */
 export function accessSettings(
-  { access, cwd, writable, hidden }: Policy,
+  { access, cwd, writable, hidden, withheld }: Policy,
   sandboxed: boolean,
   deny: string[],
 ): JsonObject {
@@ -32,11 +36,12 @@ export function accessSettings(
   if (access === "full") return { permissions: { allow, deny } };
 
   const writes = access === "workspace-write";
+  const othersSetup = OTHERS_SETUP.map((name) => join(cwd, name));
   return {
     permissions: {
       allow: sandboxed ? [...allow, "Bash"] : allow,
       // Without this, commands that Claude Code deems harmless would run unconfined and unasked.
-      ask: sandboxed ? [] : ["Bash"],
+      ask: [...(sandboxed ? [] : ["Bash"]), ...othersSetup.map((path) => pathRule("Edit", path))],
       deny: [
         ...deny,
         // A sub-agent's own worktree is made outside the sandbox, and making it runs the repository's hooks.
@@ -52,7 +57,11 @@ export function accessSettings(
       failIfUnavailable: sandboxed,
       // A command that asks to leave the sandbox needs approval, in spite of the rule that allows Bash.
       allowUnsandboxedCommands: true,
-      filesystem: { denyRead: hidden, denyWrite: writes ? [] : [cwd, ...gitFolders(cwd)] },
+      filesystem: {
+        denyRead: hidden,
+        denyWrite: writes ? [...othersSetup, join(cwd, ".git", "config")] : [cwd, ...gitFolders(cwd)],
+      },
+      credentials: { envVars: withheld.map((name) => ({ name, mode: "deny" })) },
     },
   };
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { messageOf } from "../../core/errors.ts";
 import type { Failure } from "../../core/events.ts";
+import { placeholderSweeper } from "../access/placeholders.ts";
 import { checkpointOf, damageSince } from "../checkpoint.ts";
 import { diagnose } from "../checks.ts";
 import { type Child, type ChildExit, startChild } from "../child.ts";
@@ -31,6 +32,7 @@ export class ClaudeConnection implements Connection {
   private readonly child: Child;
   private readonly holders: JsonObject[];
   private readonly sandboxed: boolean;
+  private readonly sweep: () => void;
   private notice: string | null;
   /** How the thread's file stood after the last turn. `undefined` until the thread has had one. */
   private checkpoint: string | null | undefined;
@@ -50,6 +52,7 @@ export class ClaudeConnection implements Connection {
     this.checkpoint = resume?.checkpoint;
     this.holders = resume ? holdersOf(host, this.id) : [];
     const { sandboxed, systemPrompt, ...launch } = planLaunch(host, options, this.id);
+    this.sweep = placeholderSweeper(launch.cwd);
     this.child = startChild(claudeProgram(host), { ...launch, onMessage: (line) => this.receive(line) });
     void this.child.exited.then((exit) => {
       this.exit = exit;
@@ -74,8 +77,9 @@ export class ClaudeConnection implements Connection {
     return turn.events;
   }
 
-  close(): Promise<void> {
-    return this.child.stop(this.turn ? "SIGTERM" : undefined);
+  async close(): Promise<void> {
+    await this.child.stop(this.turn ? "SIGTERM" : undefined);
+    this.sweep();
   }
 
   /** Runs the turn to its end, which is `null` when `signal` cut it short. */

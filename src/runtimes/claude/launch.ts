@@ -16,11 +16,12 @@ export interface ClaudeLaunch extends Omit<Launch, "command"> {
 
 export function planLaunch(host: RuntimeHost, options: ConnectOptions, threadId: string): ClaudeLaunch {
   const { access, model, resume } = options;
-  const policy = accessPolicy(host, options);
-  const { cwd } = policy;
-  const checkout = policy.folders.at(-1) ?? cwd;
+  const { cwd, folders } = accessPolicy(host, options);
+  const checkout = folders.at(-1) ?? cwd;
   const sandboxed = access !== "full" && hasSandbox(host);
   const user = readUserSettings(host, checkout);
+  const env = { ...host.env, ...user.env };
+  const policy = accessPolicy({ ...host, env }, options);
   const settings = {
     ...user.forwarded,
     ...accessSettings(policy, sandboxed, user.deny),
@@ -41,8 +42,7 @@ export function planLaunch(host: RuntimeHost, options: ConnectOptions, threadId:
     env: {
       // Its own ten retries would hold up a fallback for minutes.
       CLAUDE_CODE_MAX_RETRIES: "4",
-      ...host.env,
-      ...user.env,
+      ...env,
       CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
       // Background work would start turns that nobody asked for.
       CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",

@@ -1,5 +1,6 @@
 import { Channel } from "../../core/channel.ts";
 import type { Failure, ToolResult } from "../../core/events.ts";
+import { wasBlocked } from "../access/blocked.ts";
 import type { RuntimeEvent } from "../contract.ts";
 import { countOf, type JsonObject, objectOf, objectsOf, stringOf } from "../json.ts";
 import { INSTALL_SANDBOX, NO_SANDBOX } from "./access.ts";
@@ -7,8 +8,6 @@ import { assistantSteps, isSynthetic, toolResults, wasCutOff } from "./messages.
 import { Meter } from "./meter.ts";
 import { initFailure, keyRefused, type Omens } from "./outcome.ts";
 
-/** How a command reads when the sandbox stopped it. Claude Code itself takes that for an ordinary error. */
-const STOPPED_BY_SANDBOX = /(?:: |\] )(?:read-only file system|operation not permitted)\b/i;
 const BROKEN_SANDBOX = /^bwrap: /m;
 
 /** Translates one turn of Claude Code's output, up to its result. */
@@ -131,6 +130,6 @@ export class Turn {
     if (this.denied.has(id) || objectOf(meta.permission_decision).decision === "reject") return true;
     if (objectOf(meta.remedy).kind === "sandbox_violation") return true;
     const ranCommand = isError || "stdout" in objectOf(line.tool_use_result);
-    return this.thread.sandboxed && ranCommand && STOPPED_BY_SANDBOX.test(output);
+    return this.thread.sandboxed && ranCommand && wasBlocked(output, isError);
   }
 }

@@ -1,5 +1,6 @@
 import { join, resolve } from "node:path";
 import { userHome } from "../../core/home.ts";
+import { keysIn } from "../access/policy.ts";
 import type { Program } from "../child.ts";
 import type { RuntimeHost } from "../contract.ts";
 import { Rollouts } from "./rollout/files.ts";
@@ -17,6 +18,8 @@ export interface Install {
   program: Program;
   transport: keyof typeof MINIMUM;
   env: RuntimeHost["env"];
+  /** The variables in `env` that hold keys. */
+  keys: string[];
   rollouts: Rollouts;
 }
 
@@ -35,6 +38,7 @@ export function installOf({ settings, env }: RuntimeHost): Install {
       ...(env.CODEX_HOME && { CODEX_HOME: home }),
       ...(hasProxy && { no_proxy: direct, NO_PROXY: direct }),
     },
+    keys: keysIn({ settings, env }),
     rollouts: new Rollouts(home),
   };
 }

@@ -1,5 +1,6 @@
 import type { ConnectOptions } from "../contract.ts";
 import { type JsonObject, objectOf } from "../json.ts";
+import type { Install } from "./install.ts";
 
 type Confined = Pick<ConnectOptions, "access" | "hidden">;
 type Value = string | number | boolean | Value[] | { [key: string]: Value };
@@ -20,8 +21,10 @@ function profileOf({ access, hidden }: Confined): Value {
 }
 
 /** Codex's plain sandbox modes can read the whole disk. Only a permission profile can hide a folder. */
-export function confinement(options: Confined): Overrides {
+export function confinement({ keys }: Install, options: Confined): Overrides {
+  const withheld = options.access === "full" ? [] : keys;
   return {
+    ...Object.fromEntries(withheld.map((name) => [`shell_environment_policy.set.${name}`, ""])),
     [`permissions.${PROFILE}`]: profileOf(options),
     default_permissions: PROFILE,
     "features.unbounded_connection_retries": false,

@@ -6,8 +6,8 @@ import { failureOf, gone, isArchived } from "./failures.ts";
 import { describeRollout } from "./rollout/describe.ts";
 import { isThreadId, type Rollouts } from "./rollout/files.ts";
 
-/** How long the Codex of a Muster that was killed gets to let go of its thread. */
-const BUSY_WAIT_MS = 2000;
+/** How long a Codex that is on its way out gets to let go of its thread. The reaper ends one within two seconds. */
+const BUSY_WAIT_MS = 4000;
 
 /**
  * Throws `gone` for a thread that Codex would resume in silence with its history missing. It must run before

@@ -16,8 +16,7 @@ If a step is denied, say so, and do not look for a way around it. End with a sho
 
 const LIMITS: Record<Access, string> = {
   "read-only": "You may read but not write, and commands have no network.",
-  "workspace-write":
-    "You may write only in its checkout and in the temp directory, and commands have no network.",
+  "workspace-write": "You may write only there and in the temp directory, and commands have no network.",
   full: "Nothing confines you, so take care.",
 };
 

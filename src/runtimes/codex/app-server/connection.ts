@@ -8,7 +8,7 @@ import { checkPromptSize, gone } from "../failures.ts";
 import type { Install } from "../install.ts";
 import { lateInstructions } from "../instructions.ts";
 import { confinement } from "../overrides.ts";
-import { placeholderSweeper } from "../placeholders.ts";
+import { codexSweeper } from "../placeholders.ts";
 import { OWN_ID } from "../rollout/records.ts";
 import { Client } from "./client.ts";
 import { seedItems } from "./seed.ts";
@@ -31,8 +31,8 @@ export class AppServerConnection implements Connection {
     install: Install,
     private readonly options: ConnectOptions,
   ) {
-    this.sweep = placeholderSweeper(options);
-    this.client = new Client(install, options.cwd, confinement(options));
+    this.sweep = codexSweeper(options);
+    this.client = new Client(install, options.cwd, confinement(install, options));
     this.tools = options.tools.length > 0 ? serveLoopback(options.tools) : null;
     this.opening = openThread(this.client, install, options, this.tools);
     this.opening.catch(() => {});

@@ -8,7 +8,7 @@ import { withEnding } from "../ending.ts";
 import { checkPromptSize, earlyExit, Failed, gone, turnFailure } from "../failures.ts";
 import type { Install } from "../install.ts";
 import { lateInstructions } from "../instructions.ts";
-import { placeholderSweeper } from "../placeholders.ts";
+import { codexSweeper } from "../placeholders.ts";
 import { Progress } from "../progress.ts";
 import { resumePatiently, verifyThread } from "../resume.ts";
 import { lastModelOf } from "../rollout/describe.ts";
@@ -65,7 +65,7 @@ export class ExecConnection implements Connection {
     const tools = await this.tools;
     if (this.closed) throw new Failed({ kind: "other", message: "The connection to Codex is closed." });
     const start = file && isCompressed(file.path) ? { since: Date.now() } : { offset: file?.size };
-    const sweep = placeholderSweeper(this.options);
+    const sweep = codexSweeper(this.options);
     this.running = startExec(install, { ...this.options, model, resume }, config, tools);
     return { ...this.running, start, sweep };
   }

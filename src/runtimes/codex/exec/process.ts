@@ -51,7 +51,7 @@ export function startExec(
     args: [
       ...["exec", "--json", "--skip-git-repo-check", "--cd", cwd],
       ...asFlags({
-        ...confinement(options),
+        ...confinement(install, options),
         ...projectRoot(cwd, config),
         ...toolSettings,
         approval_policy: "never",

@@ -1,4 +1,5 @@
 import type { ToolResult } from "../../../core/events.ts";
+import { wasBlocked } from "../../access/blocked.ts";
 import { type JsonObject, objectOf, parseObject, stringOf } from "../../json.ts";
 import { textOf } from "./records.ts";
 
@@ -11,9 +12,8 @@ const STILL_RUNNING = /^(?:Process|Script) running with .*/m;
 const REFUSED =
   /^(?:Script error:\n)?(?:patch rejected|approval policy is|user (?:rejected|cancelled) MCP|MCP tool call requires approval|\w+ failed.*(?:Rejected|SandboxDenied)|.{0,20}rejected by user)/;
 const NOT_RUN = /^(?:\w+ failed|failed to parse|unsupported (?:custom tool )?call|apply_patch verif|aborted)/;
-/** Codex does not say when its sandbox stopped a command, so the system's own words have to. */
-const BLOCKED =
-  /read-only file system|permission denied|operation not permitted|network is unreachable|could not resolve host|failure in name resolution|^Failed to write file|\bbwrap: /im;
+/** How a failure reads that is particular to Codex's sandbox, such as one at a hidden path. */
+const BLOCKED = /permission denied|^Failed to write file|\bbwrap: /im;
 /** A script that succeeds prints the results of its commands as JSON. */
 const FAILED_INSIDE = /"exit_code":[1-9]/;
 
@@ -68,7 +68,7 @@ export function scriptedOutcome(item: JsonObject): Outcome {
 export function resultOf(id: string, outcome: Outcome, sandboxed: boolean): ToolResult {
   const { text, exitCode, failed, refused } = outcome;
   const isError = failed || refused || exitCode !== 0;
-  const denied = refused || (isError && sandboxed && BLOCKED.test(text));
+  const denied = refused || (sandboxed && (wasBlocked(text, isError) || (isError && BLOCKED.test(text))));
   const output = exitCode === 0 ? text : `${text.trimEnd()}\n[Exit code ${exitCode}]`.trimStart();
   return { type: "tool.result", id, output, isError, ...(denied && { denied }) };
 }
