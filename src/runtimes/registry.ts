@@ -7,8 +7,6 @@ import type { Runtime, RuntimeHost } from "./contract.ts";
 import { nativeRuntime } from "./native/index.ts";
 import { piRuntime } from "./pi/index.ts";
 
-export { sweepPlaceholders } from "./codex/placeholders.ts";
-
 const BUILT_IN: ((host: RuntimeHost) => Runtime)[] = [codexRuntime, claudeRuntime, piRuntime, nativeRuntime];
 
 /** The agent programs, in the order in which one becomes the default. */
@@ -40,12 +38,15 @@ export class Runtimes {
 
   /** The runtime for a new session: the configured one, or else the first that is installed. */
   defaultName(model?: string): string {
-    const { settings, env } = this.host;
+    const { settings } = this.host;
     if (settings.runtime) return this.get(settings.runtime, ", which config.toml names").name;
-    const installed = (name: (typeof PROGRAMS)[number]) =>
-      settings.runtimes[name]?.command !== undefined || isOnPath(name, env);
     const hasModel = (model ?? settings.runtimes.native?.model) !== undefined;
-    return PROGRAMS.find(installed) ?? (hasModel ? "native" : PROGRAMS[0]);
+    return this.installed()[0] ?? (hasModel ? "native" : PROGRAMS[0]);
+  }
+
+  /** The runtime to suggest in place of one that cannot go on. */
+  alternativeTo(name: string): string {
+    return [...this.installed(), "native"].find((other) => other !== name) ?? PROGRAMS[0];
   }
 
   /** Everywhere that conversations are kept, other sessions' among them. */
@@ -54,5 +55,10 @@ export class Runtimes {
     const paths = [...new Set([this.host.home, ...locations])];
     // A sandbox cannot mount over a path inside one that it has already hidden.
     return paths.filter((path) => !paths.some((outer) => outer !== path && isWithin(path, outer)));
+  }
+
+  private installed(): string[] {
+    const { settings, env } = this.host;
+    return PROGRAMS.filter((name) => settings.runtimes[name]?.command !== undefined || isOnPath(name, env));
   }
 }

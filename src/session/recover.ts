@@ -1,4 +1,4 @@
-import { sweepPlaceholders } from "../runtimes/registry.ts";
+import { sweepPlaceholders } from "../runtimes/access/placeholders.ts";
 import type { SessionLog } from "./log.ts";
 import { rangeOfTurns, readEvents } from "./read.ts";
 

@@ -23,7 +23,7 @@ function hintFor(turn: Turn, runtime: string, { kind, hint, resetsAt }: Failure)
   if (kind === "auth" || kind === "unavailable")
     return `${hint ?? ""} Your prompt is saved. To send it then: ${there} "go on"`.trim();
   if (kind !== "limit") return hint;
-  const other = turn.connections.runtimes.all.find(({ name }) => name !== runtime)?.name;
+  const other = turn.connections.runtimes.alternativeTo(runtime);
   const reset =
     resetsAt === undefined ? "" : `The limit resets at ${new Date(resetsAt).toString().slice(4, 21)}. `;
   return `${reset}To go on elsewhere now: ${resume} --runtime ${other} "go on"`;

@@ -32,17 +32,27 @@ export async function runTurn(turn: Turn): Promise<TurnResult> {
   try {
     let outcome = await runOn(turn, runtime, budget, afterKill ? Date.now() + LET_GO_MS : 0);
     if (outcome.status === "failed") await takeBackBadChoice(turn, before, outcome.failure);
-    for (const name of options.fallbacks ?? []) {
-      if (failureOf(outcome)?.kind !== "limit" || name === outcome.runtime || turn.signal.aborted) continue;
-      await turn.notify(`${outcome.runtime} has hit a usage limit. Going on with ${name}.`);
-      outcome = await runOn(turn, connections.runtimes.get(name), budget, 0);
-    }
+    if (failureOf(outcome)?.kind === "limit") outcome = await fallBack(turn, outcome, budget);
     const ended: TurnEnded = endingOf(turn, outcome);
     const receipt = await turn.files.end(turn, ended);
     return await resultOf(turn, ended, receipt);
   } finally {
     clearTimeout(timer);
   }
+}
+
+/** Tries each fallback in order, for as long as the last runtime was at its limit, missing or signed out. */
+async function fallBack(turn: Turn, limited: Outcome, budget: Budget): Promise<Outcome> {
+  let outcome = limited;
+  for (const name of new Set(turn.options.fallbacks)) {
+    const failure = failureOf(outcome);
+    if (!failure || !["limit", "auth", "unavailable"].includes(failure.kind) || turn.signal.aborted) break;
+    if (name === limited.runtime) continue;
+    const why = failure.kind === "limit" ? `${outcome.runtime} has hit a usage limit.` : failure.message;
+    await turn.notify(`${why} Going on with ${name}.`);
+    outcome = await runOn(turn, turn.connections.runtimes.get(name), budget, 0);
+  }
+  return outcome;
 }
 
 /** Runs the turn on one runtime, and once more on a fresh thread if the stored one turns out to be gone. */

@@ -146,3 +146,16 @@ test("a prompt past Codex's limit is refused before the thread takes anything", 
   const refused = await turn("x".repeat(1_048_577));
   expect(refused.events).toMatchObject([failure("other", /1048576 characters/)]);
 });
+
+test("a connection takes over a thread at once from a Codex that is still exiting", async () => {
+  const { model, connect } = await withCodex();
+  let resume = null;
+  for (const name of ["gpt-5.4", "gpt-5.5", "gpt-5.4"]) {
+    const connection = connect({ resume, model: name });
+    const turn = await connection.run(`Now on ${name}`);
+    expect(turn.ended).toMatchObject({ status: "completed" });
+    resume = turn.resume;
+    await connection.close();
+  }
+  expect(model.last.text.match(/Now on/g)).toHaveLength(3);
+});

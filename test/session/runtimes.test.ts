@@ -1,8 +1,8 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { chat, query, timesIn } from "../support/record.ts";
-import { createWorld, fail, limit, run, say } from "../support/world.ts";
+import { chat, deleteRollouts, query, timesIn } from "../support/record.ts";
+import { call, createWorld, fail, limit, run, say } from "../support/world.ts";
 
 const RUNTIMES = ["codex", "claude", "pi", "native"];
 
@@ -102,4 +102,73 @@ test("the default runtime is the first that is installed", async () => {
   expect((await chat(world, "one")).ended.runtime).toBe("claude");
   rmSync(join(world.bin, "claude"));
   expect((await chat(world, "two")).ended.runtime).toBe("pi");
+});
+
+test("a fallback that is missing is passed over, and a limit suggests only what is installed", async () => {
+  const world = await createWorld({ agents: ["codex", "pi"] });
+  world.model.script(limit(Date.now() + 3_600_000), say("Finished."));
+  const moved = await chat(
+    world,
+    "-s",
+    "work",
+    "--fallback",
+    "claude",
+    "--fallback",
+    "native",
+    "the request",
+  );
+  expect(moved.ended).toMatchObject({ status: "completed", runtime: "native" });
+  expect(moved.stdout).toContain("Claude Code is not available");
+  expect(timesIn(world.model.last.text, "the request")).toBe(1);
+
+  world.model.script(limit(Date.now() + 3_600_000));
+  expect((await chat(world, "-c", "work", "again")).stderr).toContain("--runtime pi");
+});
+
+test.each([
+  ["codex", "codex login"],
+  ["claude", "claude auth login"],
+  ["pi", "pi auth login"],
+  ["native", "SCRIPTED_KEY"],
+])("a signed-out %s exits 6 with the remedy, and the prompt is kept", async (runtime, remedy) => {
+  const world = await createWorld({ env: { ANTHROPIC_API_KEY: undefined, SCRIPTED_KEY: undefined } });
+  const edit = (file, from, to) => world.write(file, world.read(file).replace(from, to));
+  edit(`${world.env.CODEX_HOME}/config.toml`, 'name = "mock"', 'name = "mock"\nenv_key = "SCRIPTED_KEY"');
+  edit(`${world.env.PI_CODING_AGENT_DIR}/models.json`, /"apiKey":".*?",/, "");
+  const refused = await chat(world, "-s", "work", "--runtime", runtime, "the precious prompt");
+  expect(refused).toMatchObject({ code: 6, stderr: expect.stringContaining(remedy) });
+  expect((await world.muster(["runtime", "doctor", runtime])).code).toBe(6);
+
+  edit(`${world.env.PI_CODING_AGENT_DIR}/models.json`, '"api":', '"apiKey":"made-up","api":');
+  Object.assign(world.env, { ANTHROPIC_API_KEY: "made-up", SCRIPTED_KEY: "made-up" });
+  expect((await chat(world, "-c", "work", "--runtime", runtime, "go on")).code).toBe(0);
+  expect(timesIn(world.model.last.text, "the precious prompt")).toBe(1);
+});
+
+test("over exec, Codex has Muster's tools, replaces a lost thread and hands over at a limit", async () => {
+  const world = await createWorld({ settings: { runtimes: { codex: { transport: "exec" } } } });
+  world.model.script(call("remember", { text: "Deploys happen on Tuesdays." }), say("reply-one"));
+  await chat(world, "-s", "work", "prompt-one");
+  expect(JSON.stringify(await query(world, "memory", "list"))).toContain("Tuesdays");
+
+  deleteRollouts(world);
+  world.model.script(say("reply-two"));
+  expect((await chat(world, "-c", "work", "prompt-two")).ended.thread.state).toBe("replaced");
+
+  world.model.script(run("echo step-$((1+1))"), limit(Date.now() + 3_600_000), say("reply-three"));
+  await chat(world, "-c", "work", "--fallback", "native", "prompt-three");
+  expect((await chat(world, "-c", "work", "four")).ended.thread.state).toBe("resumed");
+  const said = [
+    "prompt-one",
+    "reply-one",
+    "prompt-two",
+    "reply-two",
+    "prompt-three",
+    "step-2",
+    "reply-three",
+  ];
+  expect(said.map((part) => [part, timesIn(world.model.last.text, part)])).toEqual(
+    said.map((part) => [part, 1]),
+  );
+  expect((await query(world, "tokens")).total.usage).toEqual(world.model.bill());
 });

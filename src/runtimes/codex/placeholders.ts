@@ -3,8 +3,6 @@ import { upFrom } from "../../core/paths.ts";
 import { placeholderSweeper, removePlaceholder } from "../access/placeholders.ts";
 import type { ConnectOptions } from "../contract.ts";
 
-export { sweepPlaceholders } from "../access/placeholders.ts";
-
 /**
  * While a command runs, Codex's sandbox makes a mount point for each missing path that it guards in a writable
  * folder. These stay for good if the command is stopped. Call this before Codex starts, and its result after
