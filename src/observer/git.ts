@@ -1,29 +1,10 @@
 import { execFile } from "node:child_process";
-import { copyFileSync, existsSync, mkdtempSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { copyFileSync, mkdtempSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { promisify } from "node:util";
+import { type Repository, repositoryAround } from "../core/repository.ts";
 import { makeFolder, namesIn, remove, statsAt, textAt, unlessMissing } from "./disk.ts";
 import type { BytePath } from "./paths.ts";
-
-export interface Repository {
-  top: string;
-  /** This worktree's own `HEAD` and index. */
-  gitDir: string;
-  /** The objects, refs and config that worktrees share. */
-  commonDir: string;
-}
-
-export function repositoryAt(top: string): Repository | null {
-  const dotGit = join(top, ".git");
-  const pointer = /^gitdir: (.+)/.exec(textAt(dotGit) ?? "")?.[1];
-  const gitDir = pointer ? resolve(top, pointer) : dotGit;
-  if (!existsSync(join(gitDir, "HEAD"))) return null;
-  return { top, gitDir, commonDir: resolve(gitDir, textAt(join(gitDir, "commondir"))?.trim() ?? "") };
-}
-
-export function repositoryAround(folder: string): Repository | null {
-  return repositoryAt(folder) ?? (dirname(folder) === folder ? null : repositoryAround(dirname(folder)));
-}
 
 /** The commit checked out around `folder`, where plain files tell it. */
 export function headOf(folder: string): string | null {

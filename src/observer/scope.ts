@@ -1,8 +1,9 @@
 import { join, relative, sep } from "node:path";
 import type { ScopePolicy } from "../core/changes.ts";
 import { messageOf } from "../core/errors.ts";
+import { type Repository, repositoryAround, repositoryAt } from "../core/repository.ts";
 import { textAt } from "./disk.ts";
-import { indexStamp, type Repository, repositoryAround, repositoryAt, trackedDespiteRules } from "./git.ts";
+import { indexStamp, trackedDespiteRules } from "./git.ts";
 import { patternsOf, type Rules, rulesOf } from "./ignore-rules.ts";
 import { sha256 } from "./pack.ts";
 import { type BytePath, childOf, onDisk, parentOf, parentsOf, toText } from "./paths.ts";

@@ -1,7 +1,7 @@
-import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, relative, sep } from "node:path";
 import type { ScopePolicy } from "../core/changes.ts";
+import { realPath } from "../core/paths.ts";
 import type { Settings } from "../core/settings.ts";
 import { makeFolder } from "./disk.ts";
 import { fromText } from "./paths.ts";
@@ -28,14 +28,6 @@ export interface Site {
   tooWide: boolean;
 }
 
-function real(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return path;
-  }
-}
-
 function below(outer: string, inner: string): string | null {
   const path = relative(outer, inner).replaceAll(sep, "/");
   return /^\.\.(?:\/|$)/.test(path) || isAbsolute(path) ? null : path;
@@ -44,8 +36,8 @@ function below(outer: string, inner: string): string | null {
 export function siteOf({ home, session, directory, settings, now = Date.now }: SiteOptions): Site {
   const { include = [], prune = [], maxFiles = 200_000, maxReadMb = 2048, maxStoreMb = 2048 } = settings;
   makeFolder(home);
-  const root = real(directory);
-  const ownHome = below(root, real(home));
+  const root = realPath(directory);
+  const ownHome = below(root, realPath(home));
   return {
     session,
     tree: {
@@ -58,6 +50,6 @@ export function siteOf({ home, session, directory, settings, now = Date.now }: S
     },
     policy: { include, prune },
     storage: new Storage(home, maxStoreMb * MIB),
-    tooWide: ownHome === "" || (!settings.anyFolder && below(root, real(homedir())) !== null),
+    tooWide: ownHome === "" || (!settings.anyFolder && below(root, realPath(homedir())) !== null),
   };
 }

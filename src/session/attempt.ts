@@ -4,6 +4,7 @@ import { NO_USAGE } from "../core/usage.ts";
 import { priced } from "../ledger/prices.ts";
 import { loadAfter, wasteOf } from "../ledger/thread-load.ts";
 import type { Connection, Ended, Runtime, RuntimeEvent, TurnRequest } from "../runtimes/contract.ts";
+import { failed } from "../runtimes/endings.ts";
 import type { Db } from "../store/store.ts";
 import type { Budget } from "./budget.ts";
 import { type Delivery, prepareDelivery } from "./delivery.ts";
@@ -40,13 +41,13 @@ export class Attempt {
     await turn.files.open(turn);
     const delivery = await prepareDelivery(turn, runtime, this.thread);
     const { history, conversation } = delivery;
-    let ended = failed("other", `${runtime.name} stopped without ending its turn.`);
+    let ended = failed({ kind: "other", message: `${runtime.name} stopped without ending its turn.` });
     const request = { prompt: turn.prompt, history, conversation, signal: turn.signal };
     for await (const event of eventsOf(connection, request)) {
       if (event.type === "ended") ended = event;
       else if (event.type !== "thread" || !this.thread) await this.take(event, delivery);
       else if (event.id !== this.thread.native_id) {
-        ended = failed("gone", `${runtime.name} opened another thread in its place`);
+        ended = failed({ kind: "gone", message: `${runtime.name} opened another thread in its place` });
         break;
       }
     }
@@ -152,12 +153,6 @@ async function* eventsOf(connection: Connection, request: TurnRequest): AsyncGen
   try {
     yield* connection.run(request);
   } catch (error) {
-    yield failed("other", messageOf(error));
+    yield failed({ kind: "other", message: messageOf(error) });
   }
 }
-
-const failed = (kind: "gone" | "other", message: string): Ended => ({
-  type: "ended",
-  status: "failed",
-  failure: { kind, message },
-});

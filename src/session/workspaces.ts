@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { repositoryAt } from "../observer/git.ts";
+import { repositoryAt } from "../core/repository.ts";
 import { ownerOf, type Services } from "../store/services.ts";
 import type { Db } from "../store/store.ts";
 import { isDirectory } from "./checkout.ts";

@@ -1,5 +1,5 @@
-import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { realPath, upFrom } from "../../core/paths.ts";
 import type { Services } from "../../store/services.ts";
 import type { Db } from "../../store/store.ts";
 import { findSession, ownSessions, type Session } from "../find.ts";
@@ -10,22 +10,16 @@ import type { FileHistoryEntry } from "./types.ts";
 
 const ENTRIES = 20;
 
-/** Resolves the links among as many of a path's folders as still exist. */
-function realFolders(path: string): string {
-  const folder = dirname(path);
-  return join(existsSync(folder) ? realpathSync.native(folder) : realFolders(folder), basename(path));
-}
-
-const foldersAbove = (path: string): string[] =>
-  dirname(path) === path ? [] : [dirname(path), ...foldersAbove(dirname(path))];
-
 export async function historyOf(
   services: Services,
   typed: string,
   { session, limit = ENTRIES }: { session?: string; limit?: number } = {},
 ): Promise<FileHistoryEntry[]> {
   const { db } = services.store;
-  const file = realFolders(resolve(services.cwd, typed));
+  const path = resolve(services.cwd, typed);
+  // A link has a history of its own, so only the folders are resolved.
+  const folder = realPath(dirname(path));
+  const file = join(folder, basename(path));
   const seenFrom = (cwd: string) => relative(cwd, file).replaceAll(sep, "/");
   const only = session === undefined ? undefined : await findSession(services, session);
   const placedHere = ownSessions(services).select((row) => [
@@ -38,8 +32,8 @@ export async function historyOf(
     .innerJoin("changed_files", "changed_files.session_id", "sessions.id")
     .select(["sessions.id", "name", "cwd", "turn", "change", "at"])
     .$if(only !== undefined, (query) => query.where("sessions.id", "=", only?.id ?? 0))
-    .where("path", "in", ["", ...foldersAbove(file).map((cwd) => pathKey(seenFrom(cwd)))])
-    .where((row) => row.or(foldersAbove(file).map((cwd) => row.and({ cwd, path: pathKey(seenFrom(cwd)) }))))
+    .where("path", "in", ["", ...upFrom(folder).map((cwd) => pathKey(seenFrom(cwd)))])
+    .where((row) => row.or(upFrom(folder).map((cwd) => row.and({ cwd, path: pathKey(seenFrom(cwd)) }))))
     .orderBy("at", "desc")
     .orderBy("turn", "desc")
     .limit(limit)
