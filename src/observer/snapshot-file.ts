@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { deserialize, serialize } from "node:v8";
+import { crc32 } from "node:zlib";
 import { writeWhole } from "./disk.ts";
 import type { BytePath } from "./paths.ts";
 import type { Folder } from "./snapshot.ts";
@@ -80,13 +81,27 @@ export function fromColumns({ names, hashes, packs, numbers }: Columns): Folders
   return folders;
 }
 
+const CHECKSUM_BYTES = 4;
+
+function checksumOf(bytes: Buffer): Buffer {
+  const checksum = Buffer.alloc(CHECKSUM_BYTES);
+  checksum.writeUInt32LE(crc32(bytes));
+  return checksum;
+}
+
 /** One kind of file that only the observer writes. A file that is missing, damaged or of another kind reads as `null`. */
 export function fileFormat<Value>(kind: string) {
   return {
-    write: (path: string, value: Value): void => writeWhole(path, serialize({ kind, value })),
+    write(path: string, value: Value): void {
+      const body = serialize({ kind, value });
+      writeWhole(path, Buffer.concat([body, checksumOf(body)]));
+    },
     read(path: string): Value | null {
       try {
-        const saved = deserialize(readFileSync(path));
+        const bytes = readFileSync(path);
+        const body = bytes.subarray(0, -CHECKSUM_BYTES);
+        if (!checksumOf(body).equals(bytes.subarray(body.length))) return null;
+        const saved = deserialize(body);
         return saved.kind === kind ? saved.value : null;
       } catch {
         return null;
