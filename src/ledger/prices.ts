@@ -2,6 +2,7 @@ import type { Spend, UsageReport } from "../core/events.ts";
 import type { ModelFacts, Price, Rates } from "../core/prices.ts";
 import type { Settings } from "../core/settings.ts";
 import { promptTokens } from "../core/usage.ts";
+import { bookable } from "./bookable.ts";
 import generated from "./price-table.json" with { type: "json" };
 
 /** By `provider/model`: the window, four rates, then a threshold and four rates for each tier. */
@@ -61,7 +62,8 @@ export function costOf({ usage, cacheWriteHour = 0, source }: UsageReport, price
 }
 
 /** Prices a request at today's rates. A later change of prices never reaches it. */
-export function priced(report: UsageReport, runtime: string, settings: Settings): Spend {
+export function priced(reported: UsageReport, runtime: string, settings: Settings): Spend {
+  const report = bookable(reported);
   const { price } = factsOf(report.model, settings);
   return { ...report, runtime, costUsd: price && costOf(report, price) };
 }

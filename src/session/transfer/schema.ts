@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import type { ChangedFile, FileSide } from "../../core/changes.ts";
 import type { SessionEvent, TurnError } from "../../core/events.ts";
 import { FOLD_PROFILES } from "../../core/options.ts";
+import { MOST_TOKENS } from "../../core/usage.ts";
 import { FORMAT, VERSION } from "./format.ts";
 
 /** A schema for every field, so that one added to the vocabulary and not here fails to compile. */
@@ -16,9 +17,9 @@ const texts = z.array(text);
 /** Text that becomes part of a key in the database. */
 const label = text.check(z.maxLength(500), z.regex(/^[^\p{Cc}\p{Cs}]*$/u, "holds a control character"));
 const flag = z.optional(z.literal(true));
-const count = upTo(1e10);
+const count = upTo(MOST_TOKENS);
 const time = upTo(Date.UTC(9999, 11, 30));
-const usd = z.nullable(z.number().check(z.minimum(0), z.maximum(1e6)));
+const usd = z.nullable(z.number().check(z.minimum(0), z.maximum(1e12)));
 const sha256 = text.check(z.regex(/^[0-9a-f]{64}$/, "is not a SHA-256 digest"));
 const lines = z.strictObject({ added: count, removed: count });
 
@@ -113,7 +114,7 @@ export const PAYLOADS = new Map(Object.entries(SHAPES).map(([type, shape]) => [t
 export const eventLine = z.strictObject({
   seq: count,
   turn: count,
-  type: z.custom<SessionEvent["type"]>((type) => PAYLOADS.has(String(type)) && typeof type === "string"),
+  type: z.custom<SessionEvent["type"]>((type) => typeof type === "string" && PAYLOADS.has(type)),
   at: time,
   salt: z.nullable(text.check(z.regex(/^[0-9a-f]{32}$/, "is not a salt"))),
   digest: sha256,
