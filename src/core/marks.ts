@@ -3,7 +3,7 @@
  * user's words, and reading the runtime's transcript back can leave it out.
  */
 export function mark(kind: string, text: string): string {
-  const inert = text.replace(/<(?=\s*\/?\s*muster-)/gi, "&lt;");
+  const inert = text.replace(/<(?=\s*(?:\/\s*)?muster-)/gi, "&lt;");
   return `<muster-${kind}>\n${inert}\n</muster-${kind}>`;
 }
 

@@ -26,7 +26,7 @@ const KEYS = new RegExp(`(?:\\b|(?<=\\\\[nt]))(?:${KEY_SHAPES.map((shape) => sha
 
 /** Output is often cut short, so a key's body counts without its closing line. */
 const PRIVATE_KEY =
-  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:(?:(?!-----)[\s\S]){40,12000}-----END [A-Z ]{0,32}-----|(?:(?:\s|\\[nr])+[\w+/=]{16,})+)/g;
+  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:(?:(?!-----)[\s\S]){40,12000}-----END [A-Z ]{0,32}-----|(?:(?:\s|\\[nr]){1,200}[\w+/=]{16,}){1,2000})/g;
 
 /** Matches a setting's `name` and `sign`, as the first group, then a `value` that is no reference or placeholder. */
 const setting = (name: RegExp, sign: RegExp, value: RegExp) =>

@@ -40,7 +40,8 @@ const record = z.object({
 });
 
 const ITEM = /^\s*(?:[-*+•]|\d{1,9}[.)])(?:\s+|$)(?:\[[ xX]\]\s+)?/;
-const FURNITURE = /^(?:#{1,6}(?:\s.*)?|([-*_=])(?:\s*\1){2,}|<!--.*-->)$/;
+const FURNITURE =
+  /^(?:#{1,6}(?:\s.*)?|-\s*-\s*-[-\s]*|\*\s*\*\s*\*[*\s]*|_\s*_\s*_[_\s]*|=\s*=\s*=[=\s]*|<!--.*-->)$/;
 const FENCE = /^\s*(?:```|~~~)/;
 
 export const atLine = (source: string, line: number): string => `${source}, line ${line}`;
