@@ -11,9 +11,14 @@ export const EXIT_CODES: Record<ErrorCode, number> = {
   interrupted: 130,
 };
 
+const explained = (cause: string) =>
+  /^(?:ENOSPC|EDQUOT)\b/.test(cause)
+    ? new MusterError("failed", `The disk is full (${cause}).`, "Free some space and try again.")
+    : new MusterError("failed", cause);
+
 /** Names the cause and the next step, with no stack trace, and sets the exit code. */
 export function reportError(error: unknown): void {
-  const known = error instanceof MusterError ? error : new MusterError("failed", messageOf(error));
+  const known = error instanceof MusterError ? error : explained(messageOf(error));
   stderr.line(`${stderr.style("red", "error:")} ${plain(known.message)}`);
   if (known.hint) stderr.line(plain(known.hint));
   process.exitCode = EXIT_CODES[known.code];

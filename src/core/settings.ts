@@ -1,5 +1,6 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { MusterError } from "./errors.ts";
 import type { Price } from "./prices.ts";
 
 export interface RuntimeSettings {
@@ -42,6 +43,8 @@ export interface Settings {
   };
 }
 
+const LARGEST_FILE_BYTES = 1_000_000;
+
 const DEFAULTS: Settings = {
   identity: {},
   runtimes: {},
@@ -53,7 +56,10 @@ const DEFAULTS: Settings = {
 
 export async function loadSettings(home: string): Promise<Settings> {
   const path = join(home, "config.toml");
-  if (!existsSync(path)) return DEFAULTS;
+  const stats = existsSync(path) && statSync(path);
+  if (!stats) return DEFAULTS;
+  if (!stats.isFile() || stats.size > LARGEST_FILE_BYTES)
+    throw new MusterError("invalid", `${path} is ${stats.isFile() ? "larger than 1 MB" : "not a file"}.`);
   // Most homes have no settings, and need not load the parser.
   const { parseSettings } = await import("./settings-file.ts");
   return { ...DEFAULTS, ...parseSettings(new TextDecoder().decode(readFileSync(path)), path) };

@@ -3,13 +3,14 @@ import * as z from "zod/mini";
 import type { FileSide } from "../core/changes.ts";
 import { MusterError, messageOf } from "../core/errors.ts";
 import { validate } from "../core/validate.ts";
-import { blockingParent, unlessMissing } from "./disk.ts";
+import { unlessMissing } from "./disk.ts";
 import { Pace } from "./pace.ts";
-import { onDisk, percentDecode, show } from "./paths.ts";
-import { readFile } from "./read-file.ts";
+import { type BytePath, percentDecode, show } from "./paths.ts";
 import { digestOf, RECEIPT_FORMAT } from "./receipt.ts";
 import { type FileState, typeOf } from "./snapshot.ts";
 import type { Verdict } from "./types.ts";
+import { stateNow } from "./undo-check.ts";
+import { reasonOf } from "./walk.ts";
 
 const side = z.nullable(
   z.strictObject({
@@ -55,6 +56,14 @@ function matches(expected: FileSide | null, found: FileState | null): boolean {
   return sha256 === found.sha256 && size === found.size && type === typeOf(found);
 }
 
+async function stateAt(directory: string, path: BytePath, pace: Pace): Promise<FileState | null> {
+  try {
+    return await stateNow(directory, path, pace);
+  } catch (error) {
+    throw new MusterError("failed", `Cannot read ${show(path).path}: ${reasonOf(error)}.`);
+  }
+}
+
 /** Says whether the receipt's paths in `directory` are as they were after its turn, before it, or neither. */
 export async function verifyReceipt(text: string, directory: string): Promise<Verdict> {
   const receipt = parse(text);
@@ -64,8 +73,8 @@ export async function verifyReceipt(text: string, directory: string): Promise<Ve
   const files: Verdict["files"] = [];
   for (const { path: encoded, before, after } of receipt.entries) {
     const path = percentDecode(encoded);
-    const found = blockingParent(directory, path) ? null : await readFile(onDisk(directory, path), pace);
-    const [isAfter, isBefore] = [matches(after, found?.state ?? null), matches(before, found?.state ?? null)];
+    const found = await stateAt(directory, path, pace);
+    const [isAfter, isBefore] = [matches(after, found), matches(before, found)];
     files.push({
       ...show(path),
       state: isAfter ? (isBefore ? "either" : "after") : isBefore ? "before" : "neither",

@@ -1,3 +1,5 @@
+import { parseJson } from "../core/parse-json.ts";
+
 /** Tolerant reading of another program's JSON: a field of the wrong type reads as absent. */
 export type JsonObject = Record<string, unknown>;
 
@@ -19,7 +21,7 @@ export const countOf = (value: unknown): number =>
 /** `null` when `text` is not a JSON object. */
 export function parseObject(text: string): JsonObject | null {
   try {
-    const value: unknown = JSON.parse(text);
+    const value = parseJson(text);
     return isObject(value) ? value : null;
   } catch {
     return null;

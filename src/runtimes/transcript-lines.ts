@@ -1,6 +1,6 @@
 import type { TranscriptBatch, TranscriptEntry } from "./contract.ts";
 import type { JsonObject } from "./json.ts";
-import { describeDamage, type ReadOptions, readRecords } from "./json-records.ts";
+import { describeDamage, type Found, type ReadOptions, readRecords } from "./json-records.ts";
 
 /** Turns one runtime's records into entries, for one pass over one file. */
 export interface Translator {
@@ -37,14 +37,23 @@ export async function* readTranscript(
   for await (const { found, end } of readRecords(path, { from: bytesRead, skips })) {
     const entries: TranscriptEntry[] = [];
     for (const each of found) {
-      if (each.record) entries.push(...translator.translate(each.record, each.offset));
-      else entries.push({ type: "damage", at: null, message: describeDamage(each) });
+      for (const entry of entriesOf(each, translator)) entries.push(entry);
     }
     bytesRead = end;
     yield batch(entries);
   }
   const rest = translator.finish?.() ?? [];
   if (rest.length > 0) yield batch(rest);
+}
+
+/** A record of a shape that no translator foresaw is damage too, and must not cost the rest of the thread. */
+function entriesOf(found: Found, translator: Translator): TranscriptEntry[] {
+  try {
+    if (found.record) return translator.translate(found.record, found.offset);
+  } catch (error) {
+    if (!(error instanceof TypeError)) throw error;
+  }
+  return [{ type: "damage", at: null, message: describeDamage(found) }];
 }
 
 /** The file's intact records, one by one. Leaving the loop early leaves the rest of the file unread. */

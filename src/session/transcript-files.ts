@@ -3,6 +3,7 @@ import { join } from "node:path";
 import * as z from "zod/mini";
 import type { Transcript } from "../context/benchmark/types.ts";
 import { MusterError, messageOf } from "../core/errors.ts";
+import { parseJson } from "../core/parse-json.ts";
 import { validate } from "../core/validate.ts";
 
 const MOST_MESSAGES = 10_000;
@@ -57,7 +58,7 @@ async function readTranscript(file: string): Promise<Transcript> {
 function messageIn(json: string, place: string): Transcript[number] {
   let data: unknown;
   try {
-    data = JSON.parse(json);
+    data = parseJson(json);
   } catch {
     throw new MusterError("invalid", `${place}: not valid JSON in UTF-8.`, FORMAT);
   }

@@ -27,6 +27,6 @@ export async function answerMcp(tools: Tool[], message: unknown): Promise<object
     case "tools/call":
       return answer({ result: await callTool(tools, objectOf(params)) });
     default:
-      return answer({ error: { code: METHOD_NOT_FOUND, message: `Method not found: ${method}` } });
+      return answer({ error: { code: METHOD_NOT_FOUND, message: "Method not found." } });
   }
 }

@@ -1,5 +1,9 @@
 import type { LanguageModelV4 } from "@ai-sdk/provider";
+import { MusterError } from "../../core/errors.ts";
 import type { Target } from "./target.ts";
+
+/** A reply of 128,000 tokens, each in an event of its own, is about a quarter of this. */
+const LARGEST_RESPONSE_MB = 128;
 
 /** Loads only the provider in use. Its own interface prints nothing, where the SDK's top layer would warn. */
 export async function openClient({ api, baseUrl, name, apiKey }: Target): Promise<LanguageModelV4> {
@@ -22,11 +26,24 @@ export async function openClient({ api, baseUrl, name, apiKey }: Target): Promis
   }
 }
 
+/** A server that never stops would otherwise fill the memory. */
+function withinLimit(): TransformStream<Uint8Array, Uint8Array> {
+  let size = 0;
+  return new TransformStream({
+    transform(chunk, stream) {
+      size += chunk.length;
+      if (size > LARGEST_RESPONSE_MB * 1e6)
+        throw new MusterError("refused", `The response is larger than ${LARGEST_RESPONSE_MB} MB.`);
+      stream.enqueue(chunk);
+    },
+  });
+}
+
 /** A broken body ends as if it were short. An error would discard what is queued, the usage included. */
 const fetchToTheBreak: typeof fetch = async (url, init) => {
   const response = await fetch(url, init);
   if (!response.body) return response;
-  const { readable, writable } = new TransformStream();
+  const { readable, writable } = withinLimit();
   response.body
     .pipeTo(writable, { preventAbort: true })
     .catch(() => writable.close())

@@ -1,4 +1,5 @@
 import { AISDKError, APICallError } from "@ai-sdk/provider";
+import { MusterError } from "../../core/errors.ts";
 import type { Failure } from "../../core/events.ts";
 import { providerFailure } from "../failures.ts";
 import { countOf, objectOf, stringOf } from "../json.ts";
@@ -20,6 +21,9 @@ export interface Setback {
 
 /** Judges a failed request, after `retries` earlier failures of the same one. */
 export function setbackOf(error: unknown, target: Target, retries: number): Setback {
+  const refusal = [error, objectOf(error).cause].find((each) => each instanceof MusterError);
+  if (refusal)
+    return { failure: { kind: "other", message: `${target.model}: ${refusal.message}` }, waitMs: null };
   const { responseHeaders: headers = {}, responseBody = "" } = APICallError.isInstance(error) ? error : {};
   const status = countOf(objectOf(error).statusCode) || null;
   const askedMs = waitAskedBy(headers);
