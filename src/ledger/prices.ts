@@ -49,7 +49,7 @@ function priceFrom(numbers: number[]): Price {
 export const ratesFor = (price: Price, tokens: number): Rates =>
   price.tiers?.findLast((tier) => tokens > tier.above) ?? price;
 
-export function costOf({ usage, cacheWriteHour = 0, source }: UsageReport, price: Price): number {
+function costOf({ usage, cacheWriteHour = 0, source }: UsageReport, price: Price): number {
   // A remainder may sum many requests, so its size says nothing of their tier.
   const rates = source === "remainder" ? price : ratesFor(price, promptTokens(usage));
   const millionths =

@@ -16,7 +16,7 @@ export interface Thread extends Omit<Selectable<ThreadsTable>, "seen" | "load"> 
   load: ThreadLoad | null;
 }
 
-export function threadFrom(row: Selectable<ThreadsTable>): Thread {
+function threadFrom(row: Selectable<ThreadsTable>): Thread {
   return { ...row, seen: JSON.parse(row.seen), load: JSON.parse(row.load ?? "null") };
 }
 

@@ -6,7 +6,7 @@ import { modelsOf, type Session } from "./find.ts";
 import type { TurnOptions } from "./types.ts";
 
 /** Codex takes no more than 2^20 characters, and a session must be able to move there. */
-export const MAX_PROMPT_LENGTH = 1_000_000;
+const MAX_PROMPT_LENGTH = 1_000_000;
 /** The longest that a timer can wait. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
