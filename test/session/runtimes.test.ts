@@ -149,7 +149,7 @@ test("over exec, Codex has Muster's tools, replaces a lost thread and hands over
   const world = await createWorld({ settings: { runtimes: { codex: { transport: "exec" } } } });
   world.model.script(call("remember", { text: "Deploys happen on Tuesdays." }), say("reply-one"));
   await chat(world, "-s", "work", "prompt-one");
-  expect(JSON.stringify(await query(world, "memory", "list"))).toContain("Tuesdays");
+  expect(JSON.stringify(await query(world, "memory", "list", "--session", "work"))).toContain("Tuesdays");
 
   deleteRollouts(world);
   world.model.script(say("reply-two"));
