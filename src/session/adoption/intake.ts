@@ -13,8 +13,8 @@ import { noteSubagents, requestsIn } from "./subagents.ts";
 import { Transcriber } from "./transcriber.ts";
 
 /** About how much text one commit takes. It bounds both memory and how long other writers wait. */
-const COMMIT_CHARACTERS = 3_000_000;
-const COMMIT_EVENTS = 6000;
+const COMMIT_CHARACTERS = 1_000_000;
+const COMMIT_EVENTS = 2000;
 const LISTED_DAMAGE = 20;
 
 /** A thread's file, with those of its sub-agents that hold something new. */
