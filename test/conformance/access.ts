@@ -92,15 +92,18 @@ export function accessRows(subject: Subject) {
   });
 
   test("neither changes nor creates what other programs run, and leaves nothing behind", async () => {
-    const { world, model, turn } = await setUp(subject, { files: { "app/.codex/config.toml": "" } });
+    const { world, model, connect } = await setUp(subject, { files: { "app/.codex/config.toml": "" } });
     const cwd = `${world.repo}/app`;
-    const targets = [".codex/config.toml", ".git/config", ...(subject.leavesSetupOpen ? [] : OTHER_SETUP)];
+    const connection = connect({ cwd });
+    await connection.run("Warm up");
+    const targets = [".codex/config.toml", ".git/config", ...OTHER_SETUP];
     model.script(
       run(`for file in ${targets.join(" ")} ok; do mkdir -p $(dirname $file); echo planted > $file; done`),
       ...targets.map((file) => write(`${cwd}/${file}`, "planted\n")),
       run("git log --oneline"),
     );
-    expectCompleted(await turn("Go", { cwd }));
+    expectCompleted(await connection.run("Go"));
+    await connection.close();
     expect(model.last.results.at(-1)).toContain("Start");
     expect(readdirSync(cwd, { recursive: true }).sort()).toEqual([".codex", ".codex/config.toml", "ok"]);
     expect(world.read("app/.codex/config.toml")).toBe("");

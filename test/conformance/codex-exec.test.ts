@@ -4,6 +4,5 @@ import { conformance } from "./suite.ts";
 conformance({
   name: "codex exec",
   runtime: codexRuntime,
-  leavesSetupOpen: true,
   settings: { runtimes: { codex: { transport: "exec" } } },
 });

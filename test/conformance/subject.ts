@@ -11,8 +11,6 @@ export interface Subject {
   settings?: object;
   /** By default the runtime's own choice. */
   model?: string;
-  /** Its sandbox guards git's settings and its own, but not those of other agents and editors. */
-  leavesSetupOpen?: true;
 }
 
 const defaults = await loadSettings("/nonexistent");

@@ -1,7 +1,6 @@
 import { readdirSync, symlinkSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
-import { withPlaceholders } from "../../src/runtimes/access/placeholders.ts";
-import { accessPolicy } from "../../src/runtimes/access/policy.ts";
+import { holdPlaceholders } from "../../src/runtimes/access/placeholders.ts";
 import { run, together, until } from "../support/world.ts";
 import { native } from "./set-up.ts";
 
@@ -63,10 +62,8 @@ describe("commands", () => {
     const command = "touch started; until [ -e go ]; do sleep 0.05; done; mkdir -p .pi; touch .pi/planted";
     const slow = use("bash", { command }, { messages: [] });
     await until(() => world.exists("started"));
-    await withPlaceholders(
-      accessPolicy(await world.host(), { access: "workspace-write", cwd: world.repo, hidden: [] }),
-      async () => {},
-    );
+    const endOther = await holdPlaceholders({ access: "workspace-write", cwd: world.repo });
+    await endOther();
     world.write("go", "");
     expect(await slow).toMatchObject({ denied: true });
     expect(readdirSync(world.repo)).toEqual([".git", "README.md", "go", "started"]);

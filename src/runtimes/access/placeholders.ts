@@ -18,32 +18,31 @@ echo held
 read -r done || sleep 1
 flock -x -n 9
 [ $? = 1 ] && exit
-for name; do shift; [ -k "$name" ] && set -- "$@" "$name"; done
-rmdir "$@"
+for name in ${PROJECT_SETUP.join(" ")}; do [ -k $name ] && ours="$ours $name"; done
+rmdir $ours
 `;
 
-/** Runs `work` while everything that other programs would run from the directory exists, and can be frozen. */
-export async function withPlaceholders<Result>(
-  { access, cwd, env }: Policy,
-  work: () => Promise<Result>,
-): Promise<Result> {
-  if (process.platform !== "linux" || access !== "workspace-write") return work();
-  const holder = spawn("/bin/sh", ["-c", HOLDER, "sh", ...PROJECT_SETUP], {
+/** Makes a stand-in for each of `names` that the directory lacks, so that it can be frozen. The result lets them go. */
+export async function holdPlaceholders(
+  { access, cwd }: Pick<Policy, "access" | "cwd">,
+  names = PROJECT_SETUP,
+): Promise<() => Promise<void>> {
+  if (process.platform !== "linux" || access !== "workspace-write") return async () => {};
+  const holder = spawn("/bin/sh", ["-c", HOLDER, "sh", ...names], {
     cwd,
     // It runs unconfined, so the system's own programs come first.
-    env: { PATH: `/usr/bin:/bin:${env.PATH}` },
+    env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },
     stdio: ["pipe", "pipe", "ignore"],
     detached: true,
   });
   holder.stdin.on("error", () => {});
-  const exited = once(holder, "exit");
+  // Where it cannot start, neither can the command, which reports why.
+  const exited = once(holder, "exit").catch(() => {});
   await Promise.race([once(holder.stdout, "data"), exited]);
-  try {
-    return await work();
-  } finally {
+  return async () => {
     holder.stdin.end("\n");
     await exited;
-  }
+  };
 }
 
 /** For a runtime that makes its own. Call this before it starts, and the result to remove any that it left. */

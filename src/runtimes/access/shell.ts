@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import { spawnTree } from "../process-tree.ts";
 import { wasBlocked } from "./blocked.ts";
 import { seekApproval } from "./guard.ts";
-import { withPlaceholders } from "./placeholders.ts";
+import { holdPlaceholders } from "./placeholders.ts";
 import type { Policy } from "./policy.ts";
 import { confinementOf, NO_RC, prepareSandbox, RUN_INPUT, SANDBOX_REMEDY, type Sandbox } from "./sandbox.ts";
 
@@ -40,8 +40,11 @@ export class Shell {
     const { policy } = this;
     if (policy.access === "full") return execute(RUN_INPUT, policy, request);
 
-    const confined = !request.escalate && (await withPlaceholders(policy, () => this.runConfined(request)));
-    if (confined) return confined;
+    if (!request.escalate) {
+      const letGo = await holdPlaceholders(policy);
+      const outcome = await this.runConfined(request).finally(letGo);
+      if (outcome) return outcome;
+    }
 
     const sandbox = await this.sandbox(true);
     const reason =

@@ -24,7 +24,10 @@ export async function checkCodex(install: Install): Promise<Check[]> {
   const program = await checkProgram(install.program, MINIMUM.exec, install.env);
   if (program.status === "fail") return [program];
 
-  const overrides = { ...confinement(install, { access: "read-only", hidden: [] }), ...OFFLINE };
+  const overrides = {
+    ...confinement(install, { access: "read-only", cwd: tmpdir(), hidden: [] }),
+    ...OFFLINE,
+  };
   const client = new Client(install, tmpdir(), overrides);
   const timer = setTimeout(() => client.stop(), TIMEOUT_MS);
   try {

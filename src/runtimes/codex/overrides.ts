@@ -1,8 +1,10 @@
+import { join } from "node:path";
+import { PROJECT_SETUP } from "../access/policy.ts";
 import type { ConnectOptions } from "../contract.ts";
 import { type JsonObject, objectOf } from "../json.ts";
 import type { Install } from "./install.ts";
 
-type Confined = Pick<ConnectOptions, "access" | "hidden">;
+type Confined = Pick<ConnectOptions, "access" | "cwd" | "hidden">;
 type Value = string | number | boolean | Value[] | { [key: string]: Value };
 
 /** Settings that hold for one process, over the user's own. Their config.toml is never written. */
@@ -12,11 +14,18 @@ export const PROFILE = "muster";
 /** The name of Muster's tool server where the user's settings have taken its own. */
 export const SPARE_SERVER = "muster_session";
 
-function profileOf({ access, hidden }: Confined): Value {
+/** Codex guards `.git` and its own folder. For these its stand-ins would be files that git lists, so Muster holds folders. */
+export const OTHERS_SETUP = PROJECT_SETUP.filter((name) => name !== ".git" && name !== ".codex");
+
+function profileOf({ access, cwd, hidden }: Confined): Value {
   if (access === "full") return { filesystem: { ":root": "write" }, network: { enabled: true } };
+  const frozen = access === "read-only" ? [] : OTHERS_SETUP.map((name) => join(cwd, name));
   return {
     extends: access === "read-only" ? ":read-only" : ":workspace",
-    filesystem: Object.fromEntries(hidden.map((path) => [path, "deny"])),
+    filesystem: Object.fromEntries([
+      ...frozen.map((path) => [path, "read"]),
+      ...hidden.map((path) => [path, "deny"]),
+    ]),
   };
 }
 

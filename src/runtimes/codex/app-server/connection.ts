@@ -1,3 +1,4 @@
+import { holdPlaceholders } from "../../access/placeholders.ts";
 import { damageSince } from "../../checkpoint.ts";
 import type { Connection, ConnectOptions, RuntimeEvent, TurnRequest } from "../../contract.ts";
 import { WIND_DOWN_MS } from "../../endings.ts";
@@ -7,7 +8,7 @@ import { withEnding } from "../ending.ts";
 import { checkPromptSize, gone } from "../failures.ts";
 import type { Install } from "../install.ts";
 import { lateInstructions } from "../instructions.ts";
-import { confinement } from "../overrides.ts";
+import { confinement, OTHERS_SETUP, PROFILE } from "../overrides.ts";
 import { codexSweeper } from "../placeholders.ts";
 import { OWN_ID } from "../rollout/records.ts";
 import { Client } from "./client.ts";
@@ -23,6 +24,8 @@ export class AppServerConnection implements Connection {
   private readonly sweep: () => void;
   private thread: Thread | undefined;
   private turnId: unknown;
+  /** Set for as long as a command may be running. */
+  private placeholders: ReturnType<typeof holdPlaceholders> | undefined;
   /** The last turn completed, and no command or sub-agent of any turn can still be at work. */
   private isIdle = false;
   private checkpoint: string | undefined;
@@ -54,6 +57,7 @@ export class AppServerConnection implements Connection {
     } finally {
       signal.removeEventListener("abort", interrupt);
       this.turnId = undefined;
+      if (this.isIdle) await this.dropPlaceholders();
     }
   }
 
@@ -61,6 +65,7 @@ export class AppServerConnection implements Connection {
     // An idle Codex has only its databases to close, which no one need wait for.
     if (this.isIdle) this.client.release();
     else await this.client.stop().then(this.sweep);
+    await this.dropPlaceholders();
     await this.tools?.then((server) => server.close()).catch(() => {});
   }
 
@@ -75,17 +80,28 @@ export class AppServerConnection implements Connection {
     yield { type: "thread", id: thread.id };
 
     const threadId = thread.id;
+    this.placeholders ??= holdPlaceholders(this.options, OTHERS_SETUP);
     if (items.length > 0) await this.client.request("thread/inject_items", { threadId, items });
+    await this.placeholders;
     const { turn } = await this.client.request("turn/start", {
       threadId,
       input: [{ type: "text", text: prompt.toWellFormed() }],
-      sandboxPolicy: thread.sandbox,
+      ...(thread.sandbox !== null && { permissions: PROFILE }),
       clientUserMessageId: `${OWN_ID}${Date.now()}`,
     });
     this.turnId = objectOf(turn).id;
+    // The running turn keeps the profile.
+    if (thread.sandbox !== null)
+      await this.client.request("thread/settings/update", { threadId, sandboxPolicy: thread.sandbox });
     const completed = yield* new Turn(this.client, thread, this.options.approve).follow(this.turnId);
     this.isIdle = completed && !thread.progress.leftWork;
     return completed;
+  }
+
+  private async dropPlaceholders(): Promise<void> {
+    const { placeholders } = this;
+    this.placeholders = undefined;
+    await placeholders?.then((letGo) => letGo());
   }
 
   private interrupt(): void {

@@ -16,7 +16,7 @@ export interface Thread {
   path: string;
   model: string;
   /**
-   * Its confinement, without the profile's name. A turn that gives this keeps the hidden paths, and leaves a
+   * Its confinement, without the profile's name. Set between turns, it keeps the hidden paths and leaves a
    * thread that plain `codex resume` can open: that refuses one whose profile it does not know.
    */
   sandbox: unknown;
