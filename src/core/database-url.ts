@@ -1,21 +1,37 @@
 import { MusterError } from "./errors.ts";
+import { storedPassword } from "./login-files.ts";
 
 type Env = Record<string, string | undefined>;
+
+export interface Database {
+  url: URL;
+  password: string | undefined;
+  /** The URL and its password, in each spelling. */
+  secrets: string[];
+}
 
 /** A shorter password is too like an ordinary word to be struck from every text. */
 const SHORTEST_SECRET = 8;
 
-export const databaseUrlIn = (env: Env): string | undefined => env.MUSTER_DATABASE_URL?.trim() || undefined;
+const databaseUrlIn = (env: Env): string | undefined => env.MUSTER_DATABASE_URL?.trim() || undefined;
 
-/** The address of the team's database. An error quotes no part of it, since any part may be the password. */
-export function parseDatabaseUrl(text: string): URL {
+/** The team's database, if there is one. An error quotes no part of its URL: any part may be the password. */
+export function databaseIn(env: Env): Database | undefined {
+  const text = databaseUrlIn(env);
+  if (!text) return undefined;
   const url = urlFrom(text);
-  if (url && /^postgres(?:ql)?:$/.test(url.protocol) && !isCutShort(url)) return url;
-  throw new MusterError(
-    "invalid",
-    "MUSTER_DATABASE_URL is not a PostgreSQL URL.",
-    "Write it as postgres://LOGIN:PASSWORD@HOST/DATABASE, with any / ? # @ or % in the password percent-encoded.",
+  if (!url || !/^postgres(?:ql)?:$/.test(url.protocol) || isCutShort(url))
+    throw new MusterError(
+      "invalid",
+      "MUSTER_DATABASE_URL is not a PostgreSQL URL.",
+      "Write it as postgres://LOGIN:PASSWORD@HOST/DATABASE, with any / ? # @ or % in the password percent-encoded.",
+    );
+  const given = url.searchParams.get("password") || decodeURIComponent(url.password) || env.PGPASSWORD;
+  const password = given || storedPassword(url, env);
+  const telling = [url.password, password, env.PGPASSWORD].flatMap((word) =>
+    word && word.length >= SHORTEST_SECRET && word !== url.username ? word : [],
   );
+  return { url, password, secrets: [...new Set([text, ...telling])] };
 }
 
 /** A bare / ? or # in the password ends the host early, and the rest of the password would be sent to it. */
@@ -30,17 +46,6 @@ function urlFrom(text: string): URL | undefined {
   } catch {
     return undefined;
   }
-}
-
-/** The URL and its password, in each spelling. */
-export function databaseSecrets(env: Env): string[] {
-  const text = databaseUrlIn(env);
-  if (!text) return [];
-  const url = urlFrom(text);
-  const typed = url?.password ?? "";
-  const passwords = [typed, decodeURIComponent(typed), url?.searchParams.get("password"), env.PGPASSWORD];
-  const telling = passwords.flatMap((word) => (word && word.length >= SHORTEST_SECRET ? word : []));
-  return [...new Set([text, ...telling])].filter((secret) => secret !== url?.username);
 }
 
 /** `env` without anything that leads to the team's database: its URL under any name, and libpq's variables. */

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { withoutDatabase } from "./database-url.ts";
 import { homeIn } from "./home.ts";
+import { loginFiles } from "./login-files.ts";
 import { loadSettings, type Settings } from "./settings.ts";
 
 export interface HostOptions {
@@ -19,10 +20,19 @@ export interface Host {
   /** Safe to give to a child process: it never holds the database's address. */
   env: Record<string, string | undefined>;
   settings: Settings;
+  /** Files that would let an agent log in to a database. */
+  loginFiles(): string[];
 }
 
 export async function loadHost(options: HostOptions): Promise<Host> {
-  const env = withoutDatabase(options.env ?? process.env);
+  const given = options.env ?? process.env;
+  const env = withoutDatabase(given);
   const home = resolve(options.home ?? homeIn(env));
-  return { home, cwd: resolve(options.cwd ?? "."), env, settings: await loadSettings(home) };
+  return {
+    home,
+    cwd: resolve(options.cwd ?? "."),
+    env,
+    settings: await loadSettings(home),
+    loginFiles: () => loginFiles(given),
+  };
 }

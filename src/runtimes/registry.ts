@@ -49,10 +49,10 @@ export class Runtimes {
     return [...this.installed(), "native"].find((other) => other !== name) ?? PROGRAMS[0];
   }
 
-  /** Everywhere that conversations are kept, other sessions' among them. */
-  hiddenPaths(): string[] {
+  /** Everywhere that conversations are kept, other sessions' among them, and `secrets`. */
+  hiddenPaths(secrets: string[]): string[] {
     const locations = this.all.flatMap((runtime) => runtime.transcripts?.locations ?? []);
-    const paths = [...new Set([this.host.home, ...locations])];
+    const paths = [...new Set([this.host.home, ...locations, ...secrets])];
     // A sandbox cannot mount over a path inside one that it has already hidden.
     return paths.filter((path) => !paths.some((outer) => outer !== path && isWithin(path, outer)));
   }

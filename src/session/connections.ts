@@ -37,7 +37,7 @@ export class Connections {
       resume: thread ? { id: thread.native_id, checkpoint: thread.checkpoint } : null,
       instructions: INSTRUCTIONS,
       tools: toolsFor(this.services, session, runtime.name),
-      hidden: this.runtimes.hiddenPaths(),
+      hidden: this.runtimes.hiddenPaths(this.services.loginFiles()),
       approve: this.approve,
     });
     this.warm = { connection, setup, threadId: thread?.native_id };

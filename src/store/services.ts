@@ -1,5 +1,5 @@
 import { mkdirSync } from "node:fs";
-import { databaseSecrets, databaseUrlIn } from "../core/database-url.ts";
+import { type Database, databaseIn } from "../core/database-url.ts";
 import { MusterError, messageOf } from "../core/errors.ts";
 import { type Host, type HostOptions, loadHost } from "../core/host.ts";
 import { type Caller, type Identity, identify } from "../core/identity.ts";
@@ -19,22 +19,23 @@ export interface Services extends Host, OpenStore {
 export async function openServices(options: HostOptions & Identity): Promise<Services> {
   const host = await loadHost(options);
   const env = options.env ?? process.env;
-  const secrets = [...databaseSecrets(env), ...secretsIn(env)];
+  const database = databaseIn(env);
+  const secrets = [...(database?.secrets ?? []), ...secretsIn(env)];
   makeHome(host.home);
   return {
     ...host,
     machine: machineId(host.home),
-    ...(await openStore(host, databaseUrlIn(env), options)),
+    ...(await openStore(host, database, options)),
     redact: (text) => redact(text.toWellFormed(), secrets),
   };
 }
 
 async function openStore(
   { home, settings }: Host,
-  url: string | undefined,
+  database: Database | undefined,
   given: Identity,
 ): Promise<OpenStore> {
-  if (url) return (await import("./postgres/open.ts")).openPostgres(url, given, settings.identity);
+  if (database) return (await import("./postgres/open.ts")).openPostgres(database, given, settings.identity);
   return { caller: identify(given, settings.identity), store: await openSqlite(home) };
 }
 

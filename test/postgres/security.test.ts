@@ -159,6 +159,30 @@ test.each(["codex", "claude", "pi", "native"])(
   },
 );
 
+test.each(["codex", "claude", "pi", "native"])(
+  "on %s, a password in a file logs Muster in without a warning, and is kept from the agent",
+  async (runtime) => {
+    const url = new URL((await testDatabase()).url("ana"));
+    const password = decodeURIComponent(url.password);
+    url.password = "";
+    const world = await machineAt(url.href, runtime);
+    expect((await world.muster(["sessions"])).stderr).toContain("asks for a password");
+    const entries = `# Team\r\n*:*:*:bo:other\r\n127.0.0.1:${url.port}:*:ana:${password.replace("@", "\\@")}\r\n`;
+    world.env.PGPASSFILE = world.write(`${world.home}/logins`, entries);
+    for (const file of [".pgpass", ".pg_service.conf"]) world.write(`${world.home}/${file}`, password);
+    world.write(`${world.home}/notes`, "in plain sight");
+    world.write("look.sh", "cd; cat logins .pgpass .pg_service.conf notes");
+    world.model.script(run("sh look.sh"), say(`It is ${password}`));
+
+    const { stderr } = await chat(world, "-s", "work", "Look");
+    expect(stderr).toBe("");
+    expect(world.model.last.results.join()).toContain("in plain sight");
+    expect(world.model.last.results.join()).not.toContain(password);
+    expect((await query(world, "sessions", "show", "work")).turns[0].text).toBe("It is [REDACTED]");
+    expect(world.read(world.env.PGPASSFILE)).toBe(entries);
+  },
+);
+
 test("the password reaches neither the record nor an error", async () => {
   const url = (await testDatabase()).url("ana");
   const password = decodeURIComponent(new URL(url).password);

@@ -1,4 +1,4 @@
-import { databaseUrlIn } from "../../core/database-url.ts";
+import { type Database, databaseIn } from "../../core/database-url.ts";
 import { MusterError } from "../../core/errors.ts";
 import type { HostOptions } from "../../core/host.ts";
 import type { Identity } from "../../core/identity.ts";
@@ -8,8 +8,8 @@ import type { Team } from "./types.ts";
 type Admin = typeof import("../../store/postgres/admin.ts");
 
 export function teamApi(options: HostOptions & Identity): Team {
-  function url(): string {
-    const found = databaseUrlIn(options.env ?? process.env);
+  function database(): Database {
+    const found = databaseIn(options.env ?? process.env);
     if (found) return found;
     throw new MusterError(
       "invalid",
@@ -19,8 +19,7 @@ export function teamApi(options: HostOptions & Identity): Team {
   }
 
   async function asOwner<Result>(work: (admin: Admin, db: Db) => Promise<Result>): Promise<Result> {
-    const address = url();
-    const { db } = (await import("../../store/postgres/connect.ts")).connect(address);
+    const { db } = (await import("../../store/postgres/connect.ts")).connect(database());
     try {
       return await work(await import("../../store/postgres/admin.ts"), db);
     } finally {
@@ -34,7 +33,7 @@ export function teamApi(options: HostOptions & Identity): Team {
     remove: (login) => asOwner((admin, db) => admin.removeMember(db, login)),
     list: () => asOwner((admin, db) => admin.listMembers(db)),
     async move(from = {}) {
-      url();
+      database();
       return (await import("./move.ts")).moveUp(options, from);
     },
   };

@@ -1,5 +1,6 @@
 import { randomInt } from "node:crypto";
 import { Client, type QueryConfig, type QueryResult, TypeOverrides, types } from "pg";
+import type { Database } from "../../core/database-url.ts";
 import { ConnectionLost } from "./errors.ts";
 
 export const SCHEMA = "muster";
@@ -32,6 +33,10 @@ for (const type of [types.builtins.INT8, types.builtins.NUMERIC]) NUMBERS.setTyp
 export const living = (pid: string, token: string): string =>
   `pg_locks as live where live.locktype = 'advisory' and live.pid = ${pid} and live.objid = ${token}`;
 
+function noPassword(): never {
+  throw new Error("it asks for a password, and neither the URL, PGPASSWORD nor ~/.pgpass has one");
+}
+
 /** One connection, with the server process at its other end. */
 export class Backend {
   readonly token = randomInt(2 ** 31);
@@ -40,7 +45,7 @@ export class Backend {
   private readonly client: Client;
 
   constructor(
-    url: URL,
+    { url, password }: Database,
     private readonly onLost: () => void,
   ) {
     const address = new URL(url);
@@ -55,6 +60,8 @@ export class Backend {
       keepAliveInitialDelayMillis: 15_000,
       types: NUMBERS,
     });
+    // The URL would override this as an option. Left without one, the driver looks for itself, and prints.
+    Object.assign(this.client, { password: password ?? noPassword });
     this.client.on("error", () => this.drop());
   }
 

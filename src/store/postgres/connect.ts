@@ -1,5 +1,5 @@
 import { Kysely, PostgresAdapter, PostgresIntrospector, PostgresQueryCompiler, sql } from "kysely";
-import { parseDatabaseUrl } from "../../core/database-url.ts";
+import type { Database } from "../../core/database-url.ts";
 import { MusterError } from "../../core/errors.ts";
 import { pendingMigrations } from "../migrate.ts";
 import type { Schema } from "../schema.ts";
@@ -15,8 +15,8 @@ class OneConnection extends PostgresAdapter {
   }
 }
 
-export function connect(url: string): { db: Db; link: Link } {
-  const link = new Link(parseDatabaseUrl(url));
+export function connect(database: Database): { db: Db; link: Link } {
+  const link = new Link(database);
   const db = new Kysely<Schema>({
     dialect: {
       createDriver: () => new PostgresDriver(link),

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { QueryConfig, QueryResult } from "pg";
+import type { Database } from "../../core/database-url.ts";
 import { MusterError } from "../../core/errors.ts";
 import { untilCommitted } from "../transact.ts";
 import { Backend } from "./backend.ts";
@@ -24,7 +25,7 @@ export class Link {
   /** Once the wait has been in vain, each statement tries only once, so that a command can end. */
   private givenUp = false;
 
-  constructor(private readonly url: URL) {}
+  constructor(private readonly database: Database) {}
 
   get isUp(): boolean {
     return this.backend?.lost === false;
@@ -70,7 +71,7 @@ export class Link {
   }
 
   private async attempt(): Promise<Backend> {
-    const backend: Backend = new Backend(this.url, () => {
+    const backend: Backend = new Backend(this.database, () => {
       if (this.backend === backend && this.restore) this.current().catch(() => {});
     });
     try {

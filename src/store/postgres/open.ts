@@ -1,3 +1,4 @@
+import type { Database } from "../../core/database-url.ts";
 import { MusterError } from "../../core/errors.ts";
 import { type Caller, type Identity, identify } from "../../core/identity.ts";
 import type { Schema } from "../schema.ts";
@@ -9,8 +10,12 @@ import { postgresText } from "./text-index.ts";
 type Member = Schema["members"];
 
 /** Opens the team's store. A member is who the login says; the owner may act as anyone, as on SQLite. */
-export async function openPostgres(url: string, given: Identity, configured: Identity): Promise<OpenStore> {
-  const { db, link } = connect(url);
+export async function openPostgres(
+  database: Database,
+  given: Identity,
+  configured: Identity,
+): Promise<OpenStore> {
+  const { db, link } = connect(database);
   try {
     const { login, owns } = await checkUsable(db);
     const member = await db.selectFrom("members").selectAll().where("login", "=", login).executeTakeFirst();
