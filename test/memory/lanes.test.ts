@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, inject, onTestFinished, test } from "vitest";
 import { placeOf } from "../../src/session/checkout.ts";
 import { createSession } from "../../src/session/create.ts";
 import { SessionLog } from "../../src/session/log.ts";
@@ -10,7 +10,8 @@ import { toolsFor } from "../../src/session/tools.ts";
 import { openServices } from "../../src/store/services.ts";
 import { createWorld } from "../support/world.ts";
 
-const STORES = 250;
+// Both databases run the same queries, and on PostgreSQL each is a round trip: a tenth shows that they agree.
+const STORES = inject("login") ? 25 : 250;
 const STEPS = 40;
 
 const roles = fc.subarray(["dev", "ops"]);
