@@ -10,8 +10,8 @@ import { extendChain } from "../../src/session/chain.ts";
 import { closingFor } from "../../src/session/transfer/format.ts";
 import { chat } from "../support/record.ts";
 import { createWorld, say, write } from "../support/world.ts";
-import { edit, edited, runs, textOf, unlessRefused } from "./hostile.ts";
-import { expectUsable, library } from "./set-up.ts";
+import { edit, edited, runs, textOf } from "./hostile.ts";
+import { expectUsable, library, unlessRefused } from "./set-up.ts";
 
 const anyLine = fc.noBias(fc.nat());
 const withEdit = (records: unknown[], line: number, change) =>

@@ -1,5 +1,4 @@
 import fc from "fast-check";
-import { MusterError } from "../../src/core/errors.ts";
 
 /** `FUZZ` multiplies the number of cases, and `FUZZ_SEED` chooses others. */
 export const runs = (count: number) => ({
@@ -70,13 +69,3 @@ export const textOf = (...pieces: string[]) =>
     maxLength: 30,
     size: "max",
   });
-
-/** The result, or `undefined` after a refusal. Any other error fails the test. */
-export async function unlessRefused<Result>(work: () => Result) {
-  try {
-    return await work();
-  } catch (error) {
-    if (error instanceof MusterError) return undefined;
-    throw error;
-  }
-}

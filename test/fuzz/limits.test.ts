@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync } from "node:fs";
+import { mkdirSync, rmSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { redact } from "../../src/core/secrets.ts";
@@ -21,6 +21,19 @@ test("settings that are too large, or no file, are refused", async () => {
     code: 2,
     stderr: `error: ${path} is not a file.\n`,
   });
+});
+
+test("a receipt that is too large is refused", async () => {
+  const world = await createWorld();
+  truncateSync(world.write("receipt.json", ""), 201e6);
+  const { code, stderr } = await world.muster(["receipt", "verify", "receipt.json"]);
+  expect([code, stderr]).toEqual([2, "error: Cannot read receipt.json: it is larger than 200 MB.\n"]);
+});
+
+test("an MCP message that is too large ends the server, with a reason", async () => {
+  const world = await createWorld();
+  const { code, stderr } = await world.muster(["mcp"], { stdin: "x".repeat(11e6) });
+  expect([code, stderr]).toEqual([2, "error: An MCP message is larger than 10 MiB.\n"]);
 });
 
 test("a response without end is stopped, and not asked for again", async () => {

@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished } from "vitest";
-import { type Muster, openMuster } from "../../src/index.ts";
+import { type Muster, MusterError, openMuster } from "../../src/index.ts";
 import type { World } from "../support/scratch-world.ts";
 
 export async function library(world: World, options = {}) {
@@ -19,4 +19,14 @@ export async function expectUsable(muster: Muster, name: string, elsewhere: Must
   const copy = await elsewhere.sessions.import(Readable.from(muster.sessions.export(name)));
   expect(copy.turns).toBe(turnCount);
   expect({}).not.toHaveProperty("polluted");
+}
+
+/** The result, or `undefined` after a refusal. Any other error fails the test. */
+export async function unlessRefused<Result>(work: () => Result) {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof MusterError) return undefined;
+    throw error;
+  }
 }

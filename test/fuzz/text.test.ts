@@ -8,8 +8,8 @@ import { toolsFor } from "../../src/session/tools.ts";
 import { openServices } from "../../src/store/services.ts";
 import { chat } from "../support/record.ts";
 import { createWorld } from "../support/world.ts";
-import { edit, edited, runs, textOf, unlessRefused } from "./hostile.ts";
-import { library } from "./set-up.ts";
+import { edit, edited, runs, textOf } from "./hostile.ts";
+import { library, unlessRefused } from "./set-up.ts";
 
 test("no text breaks out of a mark", () => {
   const inside = textOf(

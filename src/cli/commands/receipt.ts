@@ -1,11 +1,10 @@
-import { createReadStream } from "node:fs";
-import { text } from "node:stream/consumers";
 import type { Command } from "commander";
-import { MusterError, messageOf, plural, type Verdict, verifyReceipt } from "../../index.ts";
+import { plural, type Verdict, verifyReceipt } from "../../index.ts";
 import { pathText } from "../changes-printer.ts";
 import { EXIT_CODES } from "../errors.ts";
 import { printResult, wholeNumber, withMuster } from "../invocation.ts";
 import { notice, stdout } from "../output.ts";
+import { readTextFile } from "../text-file.ts";
 
 const VERDICTS = {
   after: "after: the directory is as the turn left it",
@@ -29,18 +28,10 @@ export function define(receipt: Command): void {
     .argument("<file>", "the receipt; - reads it from stdin")
     .option("--dir <dir>", "the directory to check", ".")
     .action(async (file: string, { dir }: { dir: string }) => {
-      const verdict = await verifyReceipt(await readReceipt(file), dir);
+      const verdict = await verifyReceipt(await readTextFile(file), dir);
       printResult(receipt, verdict, printVerdict);
       if (verdict.state !== "after") process.exitCode = EXIT_CODES.failed;
     });
-}
-
-async function readReceipt(file: string): Promise<string> {
-  try {
-    return await text(file === "-" ? process.stdin : createReadStream(file));
-  } catch (error) {
-    throw new MusterError("invalid", `Cannot read the receipt: ${messageOf(error)}`);
-  }
 }
 
 function printVerdict({ state, files, receipt, complete }: Verdict): void {
