@@ -14,6 +14,9 @@ export const objectsOf = (value: unknown): JsonObject[] =>
 export const stringOf = (value: unknown): string | undefined =>
   typeof value === "string" ? value : undefined;
 
+/** Any value, for a message. `String` would throw on an object that has a field named `toString`. */
+export const shown = (value: unknown): string => stringOf(value) ?? JSON.stringify(value ?? null);
+
 /** A count, such as of tokens. Anything else reads as 0. */
 export const countOf = (value: unknown): number =>
   typeof value === "number" && Number.isSafeInteger(value) && value > 0 ? value : 0;

@@ -2,7 +2,7 @@ import { Channel } from "../../core/channel.ts";
 import type { Failure, ToolResult } from "../../core/events.ts";
 import { wasBlocked } from "../access/blocked.ts";
 import type { RuntimeEvent } from "../contract.ts";
-import { countOf, type JsonObject, objectOf, objectsOf, stringOf } from "../json.ts";
+import { countOf, type JsonObject, objectOf, objectsOf, shown, stringOf } from "../json.ts";
 import { INSTALL_SANDBOX, NO_SANDBOX } from "./access.ts";
 import { assistantSteps, isSynthetic, toolResults, wasCutOff } from "./messages.ts";
 import { Meter } from "./meter.ts";
@@ -59,14 +59,14 @@ export class Turn {
         break;
       case "model_fallback":
         this.notice(
-          `Claude Code could not use ${line.original_model}, and went on with ${line.fallback_model}.`,
+          `Claude Code could not use ${shown(line.original_model)}, and went on with ${shown(line.fallback_model)}.`,
         );
         break;
       case "permission_denied":
         this.denied.add(line.tool_use_id);
         break;
       case "task_started":
-        this.subagents.add(String(line.task_id));
+        this.subagents.add(shown(line.task_id));
         break;
     }
   }

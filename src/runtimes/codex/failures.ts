@@ -62,7 +62,7 @@ export function turnFailure(error: JsonObject): Failure {
   const message = stringOf(error.message) ?? "Codex gave no reason.";
   const info = error.codexErrorInfo;
   const [details] = Object.values(objectOf(info));
-  const named = /LimitExceeded$/.test(String(info)) ? 429 : info === "unauthorized" ? 401 : null;
+  const named = /LimitExceeded$/.test(stringOf(info) ?? "") ? 429 : info === "unauthorized" ? 401 : null;
   const status = countOf(objectOf(details).httpStatusCode) || named;
   if (NO_SANDBOX.test(message)) return refusal(message);
   const isSignedOut = /missing environment variable|sign in again|log in again/i.test(message);

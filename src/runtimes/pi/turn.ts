@@ -2,7 +2,7 @@ import type { Failure } from "../../core/events.ts";
 import type { Ended, RuntimeEvent, TurnRequest } from "../contract.ts";
 import { COMPLETED, failed, INTERRUPTED, lostThread } from "../endings.ts";
 import { providerFailure } from "../failures.ts";
-import { type JsonObject, objectOf, parseObject, stringOf } from "../json.ts";
+import { type JsonObject, objectOf, parseObject, shown, stringOf } from "../json.ts";
 import type { PiProcess } from "./process.ts";
 import { SIGN_IN } from "./program.ts";
 import { TURN_COMMAND, type Turn } from "./protocol.ts";
@@ -48,15 +48,15 @@ export class LiveTurn {
   private *translate(event: JsonObject): Generator<RuntimeEvent> {
     switch (event.type) {
       case "response":
-        if (event.success === false) this.fail(piFailure(String(event.error)));
+        if (event.success === false) this.fail(piFailure(shown(event.error)));
         else if (event.command === "get_state") this.sendPrompt(objectOf(event.data));
         return;
       case "extension_error":
-        return this.fail(piFailure(String(event.error)));
+        return this.fail(piFailure(shown(event.error)));
       case "extension_ui_request":
         return void this.pi.answer(event);
       case "muster_notice":
-        return yield { type: "notice", text: String(event.text) };
+        return yield { type: "notice", text: shown(event.text) };
       case "message_update":
         return yield* this.delta(objectOf(event.assistantMessageEvent));
       case "message_end":
@@ -64,10 +64,10 @@ export class LiveTurn {
       case "entry_appended":
         return yield* entryUsage(objectOf(event.entry), this.model);
       case "auto_retry_start":
-        return yield { type: "notice", text: `Pi is retrying: ${readable(String(event.errorMessage))}` };
+        return yield { type: "notice", text: `Pi is retrying: ${readable(shown(event.errorMessage))}` };
       case "compaction_end":
         if (event.result) yield* compactionOf(objectOf(event.result), this.model);
-        else if (event.errorMessage) yield { type: "notice", text: String(event.errorMessage) };
+        else if (event.errorMessage) yield { type: "notice", text: shown(event.errorMessage) };
         return;
       case "agent_settled":
         return yield* this.settle();

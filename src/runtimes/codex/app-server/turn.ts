@@ -1,6 +1,6 @@
 import type { Approver } from "../../../core/events.ts";
 import type { RuntimeEvent } from "../../contract.ts";
-import { type JsonObject, objectOf, stringOf } from "../../json.ts";
+import { type JsonObject, objectOf, shown, stringOf } from "../../json.ts";
 import { Failed, turnFailure } from "../failures.ts";
 import { isScripted } from "../rollout/steps.ts";
 import { commandCall } from "../rollout/tool-calls.ts";
@@ -72,13 +72,13 @@ export class Turn {
       if (text) yield* progress.reply(text);
     } else if (method === "item/started" && item.type === "commandExecution") {
       if (recordsScripts && isScripted(item.id))
-        yield* progress.call(commandCall(item.id, unwrapCommand(String(item.command))));
+        yield* progress.call(commandCall(item.id, unwrapCommand(shown(item.command))));
     } else if (method === "error" && params.willRetry) {
       if (this.midReply) yield* [{ type: "text.reset" } as const, progress.unreported()];
       this.midReply = false;
-      yield { type: "notice", text: `Codex: ${objectOf(params.error).message}` };
+      yield { type: "notice", text: `Codex: ${shown(objectOf(params.error).message)}` };
     } else if (method === "warning") {
-      yield { type: "notice", text: `Codex: ${params.message}` };
+      yield { type: "notice", text: `Codex: ${shown(params.message)}` };
     }
   }
 }

@@ -1,10 +1,10 @@
 import type { Step } from "../../../core/events.ts";
-import { type JsonObject, objectOf, stringOf } from "../../json.ts";
+import { type JsonObject, objectOf, shown, stringOf } from "../../json.ts";
 import { OWN_ID, type RolloutRecord, textOf } from "./records.ts";
 import { modelCall, scriptedCall, searchCall } from "./tool-calls.ts";
 import { modelOutcome, resultOf, scriptedOutcome } from "./tool-results.ts";
 
-export const isScripted = (id: unknown): boolean => String(id).startsWith("exec-");
+export const isScripted = (id: unknown): boolean => shown(id).startsWith("exec-");
 
 /**
  * Finds the replies and tool steps in a rollout.
@@ -43,7 +43,7 @@ export class Steps {
         return this.called(body);
       case "function_call_output":
       case "custom_tool_call_output":
-        return this.answered(String(body.call_id), body.output);
+        return this.answered(shown(body.call_id), body.output);
       case "web_search_call": {
         const call = searchCall(body, `search_${offset}`);
         return [call, { type: "tool.result", id: call.id, output: "", isError: body.status === "failed" }];
@@ -52,11 +52,11 @@ export class Steps {
       case "FileChange":
       case "McpToolCall":
         if (isScripted(body.id)) return this.calledByScript(body);
-        if (kind === "McpToolCall" && body.status === "failed") this.failed.push(String(body.id));
+        if (kind === "McpToolCall" && body.status === "failed") this.failed.push(shown(body.id));
         return null;
       case "mcp_tool_call_end": {
         const { Ok, Err } = objectOf(body.result);
-        if (Err || objectOf(Ok).isError) this.failed.push(String(body.call_id));
+        if (Err || objectOf(Ok).isError) this.failed.push(shown(body.call_id));
         return null;
       }
       default:
@@ -80,7 +80,7 @@ export class Steps {
   private called(item: JsonObject): Step[] {
     if (item.type !== "custom_tool_call" || item.name !== "exec") return [modelCall(item)];
     if (Object.keys(this.scripts).length === 0) this.inside = "none";
-    this.scripts[String(item.call_id)] = item.input;
+    this.scripts[shown(item.call_id)] = item.input;
     return [];
   }
 

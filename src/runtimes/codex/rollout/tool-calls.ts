@@ -1,11 +1,11 @@
 import type { ToolCall } from "../../../core/events.ts";
 import { OWN_TOOL_PREFIX } from "../../../core/tools.ts";
-import { isObject, type JsonObject, objectOf, parseObject, stringOf } from "../../json.ts";
+import { isObject, type JsonObject, objectOf, parseObject, shown, stringOf } from "../../json.ts";
 import { SPARE_SERVER } from "../overrides.ts";
 
 const call = (id: unknown, name: string, input: JsonObject): ToolCall => ({
   type: "tool.call",
-  id: String(id),
+  id: shown(id),
   name,
   input,
 });
@@ -14,7 +14,7 @@ const call = (id: unknown, name: string, input: JsonObject): ToolCall => ({
 export function modelCall(item: JsonObject): ToolCall {
   const name = stringOf(item.name) ?? "shell";
   const given = item.arguments ?? item.input ?? item.action ?? {};
-  const input = isObject(given) ? given : (parseObject(String(given)) ?? { input: given });
+  const input = isObject(given) ? given : (parseObject(shown(given)) ?? { input: given });
   const server = /^mcp__(.+?)(?:__)?$/.exec(stringOf(item.namespace) ?? "")?.[1];
   return call(item.call_id ?? item.id, server ? mcpName(server, name) : name, input);
 }
