@@ -82,6 +82,8 @@ export class SqliteDriver extends SingleConnection implements Driver {
   }
 
   async destroy(): Promise<void> {
+    // The files stay open until every statement has been collected.
+    this.statements.clear();
     this.database.close();
   }
 }
