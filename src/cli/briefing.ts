@@ -9,10 +9,10 @@ const FILES = 5;
 type Row = [label: string, text: string, style?: "yellow"];
 
 /** Where a session stands, one fact a line. */
-export function briefingLines(briefing: Briefing): string[] {
+export function briefingLines(briefing: Briefing, width = stdout.columns): string[] {
   const { spent, outlook } = briefing;
   const rows: Row[] = [
-    ...lastTurnRows(briefing),
+    ...lastTurnRows(briefing, width),
     ...driftRows(briefing),
     ["Spent", `${costText(spent)} on ${formatTokens(totalTokens(spent.usage))} tokens`],
     ...(outlook ? outlookRows(outlook) : []),
@@ -23,9 +23,9 @@ export function briefingLines(briefing: Briefing): string[] {
   );
 }
 
-function lastTurnRows({ last, undone }: Briefing): Row[] {
+function lastTurnRows({ last, undone }: Briefing, width: number): Row[] {
   if (!last) return [];
-  const brief = (text: string) => oneLine(text, Math.max(20, stdout.columns - LABEL_WIDTH));
+  const brief = (text: string) => oneLine(text, Math.max(20, width - LABEL_WIDTH));
   const when = ago(last.at).replace("now", "just now");
   const state = [last.status, `turn ${last.turn}, ${when}`, undone && "undone", last.error?.message];
   const ending = brief(state.filter(Boolean).join(" · "));

@@ -12,7 +12,7 @@ import {
 } from "../../index.ts";
 import { collect } from "../collect.ts";
 import { errorOf } from "../errors.ts";
-import { ask, positiveNumber, wantsJson, withMuster } from "../invocation.ts";
+import { ask, musterOptions, positiveNumber, wantsJson, withMuster } from "../invocation.ts";
 import { plain, stdout } from "../output.ts";
 import { turnPrinter } from "../turn-printer.ts";
 
@@ -66,6 +66,7 @@ export function define(command: Command): void {
     .option("--timeout <seconds>", "stop the turn after this long", positiveNumber)
     .option("--no-wait", "exit 3 if another writer has the session")
     .action(async (typed: string | undefined, flags: Flags) => {
+      if (typed === undefined && process.stdin.isTTY) return runChat(command, optionsFrom(flags));
       const prompt = typed === undefined || typed === "-" ? await readPrompt() : typed;
       await withMuster(command, (muster) =>
         runOneTurn(muster, prompt, optionsFrom(flags), wantsJson(command)),
@@ -81,6 +82,17 @@ function optionsFrom({ last, fallback, budget, timeout, ...same }: Flags): ChatO
     budgetUsd: budget === "none" ? null : budget,
     timeoutMs: timeout && timeout * 1000,
   };
+}
+
+async function runChat(command: Command, options: ChatOptions & TurnOptions): Promise<void> {
+  if (!stdout.isTerminal || wantsJson(command) || process.env.TERM === "dumb")
+    throw new MusterError(
+      "invalid",
+      "The chat needs a terminal to draw on, and prints no JSON.",
+      'To run one turn: muster chat "PROMPT"',
+    );
+  const { chatOnTerminal } = await import("../../chat/index.ts");
+  await withMuster(command, (muster) => chatOnTerminal(muster, musterOptions(command), options));
 }
 
 function readPrompt(): Promise<string> {
