@@ -2,7 +2,7 @@ import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { collect } from "./collect.ts";
 
-type Load = () => Promise<{ define(command: Command): void }>;
+type Load = () => Promise<{ define(command: Command, wholeProgram: () => Promise<Command>): void }>;
 
 /** Only the command that is run gets loaded, which keeps `--help` as quick as Node itself. */
 const COMMANDS: [name: string, summary: string, load: Load][] = [
@@ -30,6 +30,7 @@ const COMMANDS: [name: string, summary: string, load: Load][] = [
   ["runtime", "list the runtimes and check that they work", () => import("./commands/runtime.ts")],
   ["mcp", "serve memory and search to an MCP client", () => import("./commands/mcp.ts")],
   ["demo", "see Muster work, with no key and no agent", () => import("./commands/demo.ts")],
+  ["completion", "print a completion script for bash, zsh or fish", () => import("./commands/completion.ts")],
 ];
 
 const usageHint = (name: string): string =>
@@ -52,7 +53,7 @@ export async function buildProgram(wanted: (name: string) => boolean = () => tru
   const program = rootCommand().version(manifest.version);
   for (const [name, summary, load] of COMMANDS) {
     const command = program.command(name).summary(summary).showHelpAfterError(usageHint(name));
-    if (wanted(name)) (await load()).define(command);
+    if (wanted(name)) (await load()).define(command, buildProgram);
   }
   return program;
 }
