@@ -1,16 +1,19 @@
 const BASH = `_muster() {
-  local found candidate typed=\${COMP_WORDS[COMP_CWORD]} current=$2
+  local found candidate quote typed=\${COMP_WORDS[COMP_CWORD]} current=$2
   COMPREPLY=()
-  [[ $typed == [\\'\\"]* ]] || IFS= read current <<<"$2"
+  [[ $typed == [\\'\\"]* ]] && quote=\${typed:0:1} || IFS= read current <<<"$2"
   found=$(muster completion bash -- "\${COMP_WORDS[@]:1:COMP_CWORD-1}" "$current" 2>/dev/null) ||
     { compopt -o default 2>/dev/null; return; }
   [[ $found ]] || return
   while IFS= read -r candidate; do
-    case $typed in
-      \\'*) candidate=$(sed "s/'/'\\"'\\"'/g" <<<"$candidate") ;;
-      \\"*) candidate=$(sed 's/[\\\\"$\`]/\\\\&/g; s/!/"\\\\!"/g' <<<"$candidate") ;;
+    case $quote in
+      \\') candidate=$(sed "s/'/'\\"'\\"'/g" <<<"$candidate") ;;
+      \\") candidate=$(sed 's/[\\\\"$\`]/\\\\&/g; s/!/"\\\\!"/g' <<<"$candidate") ;;
       *) printf -v candidate %q "$candidate" ;;
     esac
+    # Readline takes a quote at either end of a candidate for the one that opens or closes the word.
+    [[ $quote && $candidate == "$quote"* ]] && candidate=$quote$candidate
+    [[ $quote && $candidate == *"$quote" ]] && candidate=$candidate$quote
     COMPREPLY+=("$candidate")
   done <<<"$found"
 }

@@ -13,7 +13,7 @@ test.each([
   await world.muster(["chat", "--runtime", "native", "--session", NAME, "Hello"]);
   const terminal = new Terminal(world, { shell });
   await terminal.enter(`${install}; echo set'up'`, "setup");
-  for (const [index, start] of ["it", '"it'].entries()) {
+  for (const [index, start] of ["it", '"it', "'it"].entries()) {
     await terminal.enter(
       `muster sessi\t--js\tsh\t${start}\t > ../shown; echo end'ed'${index}`,
       `ended${index}`,
