@@ -1,4 +1,4 @@
-import { symlinkSync } from "node:fs";
+import { readdirSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { claudeRuntime } from "../../src/runtimes/claude/index.ts";
 import { drive } from "../support/drive.ts";
@@ -73,6 +73,13 @@ test("from a subfolder, writes neither in the rest of the checkout nor in what g
     "app/here",
   ]);
   expect(world.read(".git/config")).not.toContain("planted");
+});
+
+test("leaves nothing in a subfolder that a command went into", async () => {
+  const { world, model, turn } = await withClaude({ files: { "app/main.js": "" } });
+  model.script(run("cd app"), run("true"));
+  expectCompleted(await turn("Go"));
+  expect(readdirSync(`${world.repo}/app`)).toEqual(["main.js"]);
 });
 
 test("tells of a step that a sub-agent was denied", async () => {

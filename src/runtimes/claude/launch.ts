@@ -46,6 +46,8 @@ export function planLaunch(host: RuntimeHost, options: ConnectOptions, threadId:
       CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
       // Background work would start turns that nobody asked for.
       CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
+      // The sandbox leaves a folder of its own wherever a command starts, and only this directory is swept.
+      ...(sandboxed && { CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR: "1" }),
       // Set when Muster itself runs under Claude Code, which refuses to be nested.
       CLAUDECODE: undefined,
     },
