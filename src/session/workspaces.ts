@@ -1,13 +1,13 @@
 import { hash } from "node:crypto";
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { repositoryAt } from "../core/repository.ts";
 import { ownerOf, type Services } from "../store/services.ts";
 import type { Db } from "../store/store.ts";
 import { isDirectory } from "./checkout.ts";
 
 const REMOTE = "remote:";
-const PATH = "path:";
+const FOLDER = "folder:";
 const REMOTE_URL = /^\s*\[remote "([^"\n]*)"\][^[]*?^\s*url\s*=\s*"?([^"\n]*?)"?\s*$/gim;
 /** `host:path` or `scheme://host/path`. Any other remote is a folder. */
 const NETWORK_URL = /^(?!file:)[^/]+:/;
@@ -40,9 +40,9 @@ export async function workspaceOf(db: Db, services: Services, checkout: string):
 
   const remotes = await own.where("key", "like", `${REMOTE}%`).execute();
   const hasRemote = (id: string) => remotes.some((row) => row.workspace === id);
-  // A path alone does not lead to a workspace that has a remote: another project has taken that folder.
+  // A folder alone does not lead to a workspace that has a remote: another project has moved into it.
   const found = known.find(({ key, workspace }) =>
-    hasRemote(workspace) ? !key.startsWith(PATH) : !keys.some(isRemote),
+    hasRemote(workspace) ? !key.startsWith(FOLDER) : !keys.some(isRemote),
   );
   const workspace = found?.workspace ?? workspaceId(tenant, keys[0] ?? "");
   for (const { workspace: other } of known)
@@ -70,9 +70,11 @@ async function merge(db: Db, tenant: string, from: string, into: string): Promis
 function keysOf(checkout: string, machine: string, visited: string[] = []): string[] {
   const repository = realpathSync.native(repositoryAt(checkout)?.commonDir ?? checkout);
   if (visited.includes(repository)) return [];
+  // With times of birth, so that whatever is later made at the same path is something else.
+  const identity = (path: string) => `${statSync(path).birthtimeMs}:${machine}:${path}`;
   // Without `.git`, so that `git init` in a folder that is already known changes nothing.
-  const place = `${machine}:${repository.replace(/\/\.git$/, "")}`;
-  const own = [`made:${statSync(repository).birthtimeMs}:${place}`, PATH + place];
+  const folder = basename(repository) === ".git" ? dirname(repository) : repository;
+  const own = [`made:${identity(repository)}`, FOLDER + identity(folder)];
   const remote = remoteOf(repository);
   if (!remote) return own;
   if (NETWORK_URL.test(remote)) return [REMOTE + normalised(remote), ...own];

@@ -1,9 +1,10 @@
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { setUp, textsOf } from "./set-up.ts";
+import { run, say } from "../support/world.ts";
+import { RUNTIMES, setUp, textsOf } from "./set-up.ts";
 
-async function setUpPlaces() {
-  const parts = await setUp();
+async function setUpPlaces(runtime?: string) {
+  const parts = await setUp(runtime);
   const at = async (cwd: string) => (await parts.open({ cwd })).memory;
   const cloneOf = (url: string, name: string) => {
     const path = parts.world.repository(name);
@@ -79,4 +80,32 @@ test("a renamed remote and `git init` keep the workspace, and another project in
   rmSync(app, { recursive: true });
   expect(await knownAt(cloneOf("https://example.com/unrelated", "app"))).toEqual([]);
   expect(await knownAt(cloneOf("https://example.com/new-name", "again"))).toEqual(["first"]);
+});
+
+test.each(["a folder", "a repository", "a clone"])(
+  "%s made at a used path inherits nothing",
+  async (kind) => {
+    const { world, at, cloneOf, knownAt } = await setUpPlaces();
+    await (await at(world.repository("app"))).add("first");
+    rmSync(`${world.root}/app`, { recursive: true });
+    const make = {
+      "a folder": () => world.dir("app"),
+      "a repository": () => world.repository("app"),
+      "a clone": () => cloneOf("https://example.com/other", "app"),
+    };
+    expect(await knownAt(make[kind]())).toEqual([]);
+  },
+);
+
+test.each(RUNTIMES)("%s cannot make a plain folder pass for another project", async (runtime) => {
+  const { world, model, at, chat, cloneOf, knownAt } = await setUpPlaces(runtime);
+  await (await at(cloneOf("https://example.com/shop", "shop"))).add("The database is Heron");
+  const cwd = world.dir("notes");
+  const claim =
+    "git init -q && git remote add origin https://example.com/shop || echo gitdir: ../shop/.git > .git";
+  model.script(run(`${claim}; touch tried`), say("Done."));
+  await chat(["-s", "work", "Go"], { cwd });
+  expect(world.exists("../notes/tried")).toBe(true);
+  expect(await knownAt(cwd)).toEqual([]);
+  expect((await chat(["-c", "work", "Which database?"], { cwd })).sent).not.toContain("Heron");
 });
