@@ -14,7 +14,9 @@ const NEIGHBOURHOOD = 20;
 /** A match that scores less than this share of the best one's score is not worth sending beside it. */
 const SHARE_OF_BEST = 0.4;
 /** The floor. A term that no other memory has is worth about 0.7 of evidence. */
-const ENOUGH = { overlap: 0.125, coverage: 0.3, evidence: 1.2 };
+const ENOUGH = { overlap: 0.125, coverage: 0.35, evidence: 1.2 };
+/** A longer memory has room for a word that any prompt might share by chance. In terms. */
+const SHORT_MEMORY = 12;
 
 async function matchesIn(services: Services, scopes: Scope[], query: Query, limit: number) {
   const ranked = await searchText(services.store, {
@@ -58,6 +60,6 @@ export async function relevantMemories(
 
 /** It shares enough words for the lengths of the two, or has what is telling in the prompt, or several rare words. */
 function clearsFloor(query: Query, { words, length, coverage, evidence }: Ranked<Passage>): boolean {
-  const overlap = words / Math.sqrt(query.words.length * length);
+  const overlap = words > 1 || length <= SHORT_MEMORY ? words / Math.sqrt(query.words.length * length) : 0;
   return overlap >= ENOUGH.overlap || coverage >= ENOUGH.coverage || evidence >= ENOUGH.evidence;
 }

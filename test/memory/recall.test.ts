@@ -111,6 +111,11 @@ test("only a few memories are sent, within a budget, and none that barely matche
   expect(note.length).toBeLessThan(9000);
   const unrelated = "Make the parser accept nested arrays, trailing commas, block comments and quoted keys";
   expect((await chat([unrelated])).sent).not.toContain("Parking");
+  await memory.add(
+    "The office kitchen is cleaned every Friday evening, so label your food, empty the fridge shelves and split the bill for coffee beans among the team",
+  );
+  expect((await chat(["Split this file into smaller modules"])).sent).not.toContain("kitchen");
+  expect((await chat(["When is the kitchen cleaned?"])).sent).toContain("Friday");
   expect((await chat(["And what is that for?"])).sent).not.toContain("Parking");
 });
 
