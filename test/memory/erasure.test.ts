@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { call, say } from "../support/world.ts";
+import { call, run, say } from "../support/world.ts";
 import { setUp, textsOf } from "./set-up.ts";
 
 // The index shares a term's start with its neighbour's, so these look for its end.
@@ -57,4 +57,21 @@ test("a key reaches neither a memory nor the index", async () => {
   await memory.import(`- Or ghp_${body}`);
   await chat([`Try ghp_${body}`]);
   expect(await stored()).not.toContain("qzjx7");
+});
+
+test("erasure is whole while another process is in the middle of a turn", async () => {
+  const { world, model, memory, muster, chat, stored } = await setUp();
+  const { id } = await memory.add(`The heron is ${wordFor(1)}`);
+  await chat(["-s", "gone", `Prompt ${wordFor(2)}`]);
+  model.script(run("touch started; until [ -e done ]; do sleep 0.05; done"), say("Done."));
+  const running = world.start(["chat", "--json", "Which heron?"]);
+  await running.event("file.changed");
+  expect(model.last.text).toContain(wordFor(1));
+
+  await muster("memory", "forget", id);
+  await muster("sessions", "delete", "gone", "--yes");
+  expect(await stored()).not.toContain("qzjx");
+  world.write("done", "");
+  expect((await running.done).code).toBe(0);
+  expect(await stored()).not.toContain("qzjx");
 });
