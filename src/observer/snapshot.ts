@@ -72,9 +72,12 @@ export function typeOf({ mode }: { mode: number }): FileSide["type"] {
 export const isSame = (a: FileState | null, b: FileState | null): boolean =>
   a === b || (a !== null && b !== null && a.sha256 === b.sha256 && typeOf(a) === typeOf(b));
 
-/** A sandbox guards dotfiles that do not exist by mounting over empty, read-only stand-ins. */
+const GUARDED =
+  /^\.(?:(?:agents|aws|claude|codex|pi)(?:\/[^/]+)?|bash_profile|bashrc|gitconfig|gitmodules|idea|mcp\.json|profile|ripgreprc|vscode|zprofile|zshrc)$/;
+
+/** A sandbox guards settings that do not exist by mounting over empty, read-only stand-ins. */
 const isPlaceholder = (path: BytePath, file: FileState): boolean =>
-  file.size === 0 && (file.mode & 0o222) === 0 && path.startsWith(".");
+  file.size === 0 && (file.mode & 0o222) === 0 && GUARDED.test(path);
 
 /** The change between two states of one path, if they differ. */
 export function changeOf(path: BytePath, was: FileState | null, after: FileState | null): Change | null {

@@ -56,6 +56,7 @@ const CASES: [string, string, string, string[]][] = [
   ["objects pruned", `${REPO}; echo x >> a; git add a`, "echo y >> a; git reset -q; git gc -q --prune=now", ["M a"]],
   [".git deleted", FORCED, "rm -rf .git; echo x | tee -a a build/kept", ["M a", "M build/kept"]],
   ["a directory deleted and recreated", REPO, "rm -r d; mkdir d; echo new > d/c; echo n > d/n", ["M d/c", "A d/n"]],
+  ["empty read-only dotfiles", `${REPO}; touch .keep; chmod 444 .keep`, "rm -f .keep; mkdir .github; touch .nojekyll .github/x; chmod 444 .nojekyll .github/x", ["A .github/x", "D .keep", "A .nojekyll"]],
   ["a real file with a placeholder's name", REPO, "touch .mcp.json; echo x > .bashrc; chmod 444 .bashrc", ["A .bashrc", "A .mcp.json"]],
 ];
 
