@@ -78,8 +78,8 @@ async function close(site: Site, turn: OpenTurn, opening: Opening, checker?: Sta
     base = saveShelf(turn.place, CLOSING, { ...opening, snapshot: after, packs }).base;
     copyShelf(turn.place, CLOSING, [base.name], storage.lastOf(session));
     copyShelf(turn.place, CLOSING, [base.name, ...packs.keys()], storage.cacheOf(tree.root));
-    // Where one copy is damaged others may be, so the next turn makes them all anew.
-    if (!sound) remove(storage.cacheOf(tree.root));
+    // The next turn makes all copies anew if some may be damaged, or may be an erased session's.
+    if (!sound || storage.sawErasure(session)) remove(storage.cacheOf(tree.root));
     storage.grewBy(bytesIn(bundle) + bytesIn(turn.place, opening.borrowed));
   } catch (error) {
     gaps.push(`Copies of the changed files could not be saved: ${reasonOf(error)}.`);

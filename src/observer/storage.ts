@@ -1,10 +1,20 @@
-import { appendFileSync, linkSync } from "node:fs";
+import { appendFileSync, linkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { tryFileLock } from "../store/file-lock.ts";
-import { makeFolder, namesIn, OWNER_ONLY, remove, statsAt, textAt, writeWhole } from "./disk.ts";
+import {
+  makeFolder,
+  namesIn,
+  OWNER_ONLY,
+  remove,
+  statsAt,
+  textAt,
+  unlessMissing,
+  writeWhole,
+} from "./disk.ts";
 import { sha256 } from "./pack.ts";
 import { rootOnShelf } from "./shelf.ts";
 
+const ERASURE = "erasure";
 const MAX_TALLY_LINES = 500;
 /** Eviction leaves some room, so that the store need not be measured again soon. */
 const SHARE_KEPT = 0.9;
@@ -69,9 +79,17 @@ export class Storage {
   /** Removes every copy that a session made. The caches go too, as their packs hold past versions. */
   erase(session: string, root: string): void {
     const shelves = [this.lastOf(session), this.openTurnOf(session)];
+    // An open turn has borrowed those packs, and would put them back when it closes.
+    for (const other of this.sessionsWithOpenTurns())
+      unlessMissing(() => writeFileSync(join(this.openTurnOf(other), ERASURE), "", OWNER_ONLY));
     for (const seen of [root, ...shelves.map(rootOnShelf)]) if (seen) remove(this.cacheOf(seen));
     remove(this.openTurnOf(session));
     remove(join(this.top, "sessions", session));
+  }
+
+  /** Whether any session was erased during this one's open turn. */
+  sawErasure(session: string): boolean {
+    return statsAt(join(this.openTurnOf(session), ERASURE)) !== null;
   }
 
   /** Measuring the store visits every file in it, so that waits until a tally of additions passes the cap. */

@@ -74,3 +74,20 @@ test("a running turn outlives another session's erasure, and both say that they 
   expect(await tree.undo()).toEqual([]);
   expect((await tree.turn(() => {})).overlapped).toBeUndefined();
 });
+
+test("a running turn does not keep what an erased session had copied", async () => {
+  const tree = observed({ setUp: "seq 500 > a; echo qzjx > gone" });
+  const other = new Observer({ ...tree.site, session: "two" });
+  const theirs = await other.open(1, () => {});
+  tree.sh("rm gone");
+  await theirs.close();
+  other.settle();
+  other.close();
+  const [pack] = tree.sh("ls ../home/snapshots/caches/* | grep pack").split("\n");
+  const holders = () => tree.sh(`find ../home -name ${pack}`);
+  await tree.turn(() => {
+    tree.site.storage.erase("two", tree.root);
+    expect(holders()).toContain("open/one");
+  });
+  expect(holders()).toBe("");
+});
