@@ -9,7 +9,7 @@ import { snippetOf } from "../store/text/snippet.ts";
 import { groupOf, itemOf } from "../store/text/text-index.ts";
 import { findSession, ownSessions, type Session } from "./find.ts";
 import { searchable } from "./indexing.ts";
-import { type Agent, heldBySession, lanesOfRecord } from "./lanes.ts";
+import { type Agent, isSearchable, lanesOfRecord } from "./lanes.ts";
 import { eventOf } from "./read.ts";
 
 const SNIPPET_LENGTH = 140;
@@ -30,7 +30,7 @@ export async function searchSessions(
     session === undefined
       ? await sessionsToSearch(services).execute()
       : [await findSession(services, session)];
-  const open = all.filter((one) => holds(heldBySession(services, one), lanesOfRecord(services, one)));
+  const open = all.filter((one) => isSearchable(services, one));
   return searchIn(services, open, { text, limit, snippetLength: SNIPPET_LENGTH, leastCoverage: 0.5 });
 }
 

@@ -63,6 +63,12 @@ test("an undo is a turn: the agent hears of it, and it can be undone", async () 
   expect(world.model.last.text).toContain('undid the file changes of turn 1. That changed 3 files: "a.txt"');
   expect(world.model.last.text).not.toContain("since the last turn");
 
+  for (const flags of [[], ["--patch"]])
+    expect(await world.muster(["changes", "work", ...flags])).toMatchObject({
+      code: 0,
+      stdout: "",
+      stderr: expect.stringContaining("muster changes work --turn 2"),
+    });
   const nothing = await world.muster(["undo", "work"]);
   expect([nothing.code, nothing.stderr]).toEqual([5, expect.stringContaining("muster undo work --turn 2")]);
   expect((await world.muster(["undo", "work", "--turn", "2"])).code).toBe(0);
@@ -92,4 +98,13 @@ test("an export carries its receipts, and no file's contents", async () => {
     { session: "work", turn: 1 },
   ]);
   expect((await world.muster(["undo", "work"], { env })).stderr).toContain("ran elsewhere");
+});
+
+test("a file's history leaves out the sessions that need a role the caller lacks, as any search does", async () => {
+  const world = await createWorld({ files });
+  await shellTurn(world, EDIT, ["--role", "finance"]);
+  const found = async (role) =>
+    (await world.muster(["search", "--file", "a.txt", "--role", role, "--json"])).json;
+  expect(await found("finance")).toMatchObject([{ session: "work", turn: 1 }]);
+  expect(await found("support")).toEqual([]);
 });

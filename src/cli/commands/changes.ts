@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Patch, TurnChanges } from "../../index.ts";
+import { type Patch, shellWord, type TurnChanges } from "../../index.ts";
 import { fileLine, pathText, printCaveats, summaryText } from "../changes-printer.ts";
 import { wantsJson, wholeNumber, withMuster } from "../invocation.ts";
 import { notice, plain, stdout } from "../output.ts";
@@ -25,16 +25,20 @@ export function define(command: Command): void {
         else if (json) stdout.json(changes.files);
         else printList(changes);
         printCaveats(changes);
+        if (changes.count > 0 || changes.gaps.length > 0 || json) return;
+        notice(`${titleOf(changes)} changed no files.`);
+        const last = await muster.changes.lastChangingTurn(name);
+        if (last) notice(`The last turn that did: muster changes ${shellWord(name)} --turn ${last}`);
       }),
     );
 }
 
+const titleOf = ({ turn, undoes }: TurnChanges): string =>
+  undoes ? `Turn ${turn}, the undo of turn ${undoes}` : `Turn ${turn}`;
+
 function printList(changes: TurnChanges): void {
-  const { files, turn, undoes, gaps } = changes;
-  stdout.write(files.map((file) => `${fileLine(file)}\n`).join(""));
-  const which = undoes ? `Turn ${turn}, the undo of turn ${undoes}` : `Turn ${turn}`;
-  if (files.length > 0) notice(`${which}: ${summaryText(changes)}`);
-  else if (gaps.length === 0) notice(`${which} changed no files.`);
+  stdout.write(changes.files.map((file) => `${fileLine(file)}\n`).join(""));
+  if (changes.count > 0) notice(`${titleOf(changes)}: ${summaryText(changes)}`);
 }
 
 function printPatch({ bytes, omitted }: Patch, json: boolean): void {

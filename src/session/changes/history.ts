@@ -3,6 +3,7 @@ import { realPath, upFrom } from "../../core/paths.ts";
 import type { Services } from "../../store/services.ts";
 import type { Db } from "../../store/store.ts";
 import { findSession, ownSessions, type Session } from "../find.ts";
+import { isSearchable } from "../lanes.ts";
 import { cwdOn } from "../places.ts";
 import { rangeOfTurns, readEvents } from "../read.ts";
 import { pathKey } from "./index-files.ts";
@@ -25,22 +26,24 @@ export async function historyOf(
   const placedHere = ownSessions(services).select((row) => [
     "id",
     "name",
+    "workspace",
+    "roles",
     cwdOn(row, services.machine).as("cwd"),
   ]);
   const rows = await db
     .selectFrom(placedHere.as("sessions"))
     .innerJoin("changed_files", "changed_files.session_id", "sessions.id")
-    .select(["sessions.id", "name", "cwd", "turn", "change", "at"])
+    .select(["sessions.id", "name", "workspace", "roles", "cwd", "turn", "change", "at"])
     .$if(only !== undefined, (query) => query.where("sessions.id", "=", only?.id ?? 0))
     .where("path", "in", ["", ...upFrom(folder).map((cwd) => pathKey(seenFrom(cwd)))])
     .where((row) => row.or(upFrom(folder).map((cwd) => row.and({ cwd, path: pathKey(seenFrom(cwd)) }))))
     .orderBy("at", "desc")
     .orderBy("turn", "desc")
-    .limit(limit)
     .execute();
 
   const entries: FileHistoryEntry[] = [];
-  for (const { id, name, cwd, turn, change, at } of rows) {
+  const open = rows.filter((row) => isSearchable(services, row));
+  for (const { id, name, cwd, turn, change, at } of open.slice(0, limit)) {
     const [asked] = await readEvents(db, id, {
       ...(await rangeOfTurns(db, id, turn, turn)),
       types: ["prompt"],

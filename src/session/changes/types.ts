@@ -57,6 +57,8 @@ export interface FileHistoryEntry {
 export interface FileChanges {
   /** Closes a killed turn first. Fails with `busy` for a running turn, and `not-found` for one never observed. */
   list(name: string, options?: WhichTurn): Promise<TurnChanges>;
+  /** The session's latest turn that changed a file, if any did. */
+  lastChangingTurn(name: string): Promise<number | undefined>;
   /** The receipt's exact text, whose SHA-256 is its digest. */
   receipt(name: string, options?: WhichTurn): Promise<string>;
   patch(name: string, options?: WhichTurn): Promise<Patch>;
