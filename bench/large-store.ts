@@ -5,7 +5,7 @@ import { priced } from "../src/ledger/prices.ts";
 import { placeOf } from "../src/session/checkout.ts";
 import { createSession } from "../src/session/create.ts";
 import { type NewEvent, SessionLog } from "../src/session/log.ts";
-import { memoryApi } from "../src/session/memory.ts";
+import { memoryApi } from "../src/session/memory/api.ts";
 import { openServices, type Services } from "../src/store/services.ts";
 import { indexTerms } from "../src/store/text/terms.ts";
 import { PROJECT } from "../test/support/paths.ts";

@@ -9,7 +9,7 @@ import type { Threads } from "./session/adoption/types.ts";
 import { sessionsApi } from "./session/api.ts";
 import { changesApi } from "./session/changes/api.ts";
 import type { FileChanges, Verdict } from "./session/changes/types.ts";
-import { memoryApi } from "./session/memory.ts";
+import { memoryApi } from "./session/memory/api.ts";
 import { teamApi } from "./session/team/api.ts";
 import type { Team } from "./session/team/types.ts";
 import { reportTokens } from "./session/tokens.ts";
@@ -95,8 +95,9 @@ export async function openMuster(options: MusterOptions = {}): Promise<Muster> {
       }
     },
     search: async (query, filter) =>
-      (await import("./session/search.ts")).searchSessions(services, query, filter),
-    serveMcp: async ({ session } = {}) => (await import("./session/mcp.ts")).serveMcp(services, session),
+      (await import("./session/memory/search.ts")).searchSessions(services, query, filter),
+    serveMcp: async ({ session } = {}) =>
+      (await import("./session/memory/mcp.ts")).serveMcp(services, session),
     tokens: (query) => reportTokens(services, query),
     verify: async () => (await import("./session/verify/verify.ts")).verifyStore(services),
     async close() {

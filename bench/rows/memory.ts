@@ -1,7 +1,7 @@
 import { openMuster } from "../../src/index.ts";
 import { visibleScopes } from "../../src/memory/scopes.ts";
 import { relevantMemories } from "../../src/memory/search.ts";
-import { heldIn } from "../../src/session/lanes.ts";
+import { heldIn } from "../../src/session/memory/lanes.ts";
 import { openServices } from "../../src/store/services.ts";
 import { hasRecallData, recallAtFive } from "../../test/memory/recall-data.ts";
 import type { World } from "../../test/support/scratch-world.ts";

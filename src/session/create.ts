@@ -6,8 +6,8 @@ import { ownerOf, type Services } from "../store/services.ts";
 import type { Db } from "../store/store.ts";
 import type { Place } from "./checkout.ts";
 import { ownSessions, type Session } from "./find.ts";
+import { workspaceOf } from "./memory/workspaces.ts";
 import { checkedName, nameFrom, nameKey } from "./names.ts";
-import { workspaceOf } from "./workspaces.ts";
 
 /** What is not given takes its default. The lanes default to the caller's, and never change afterwards. */
 export type NewSession = Place & { runtime: string } & Partial<Insertable<SessionsTable>>;

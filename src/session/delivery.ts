@@ -5,7 +5,7 @@ import { formatTokens, plural } from "../core/format.ts";
 import type { Runtime, TurnRequest } from "../runtimes/contract.ts";
 import { modelsOf } from "./find.ts";
 import { loadConversation, missedHistory } from "./history.ts";
-import { Recall } from "./recall.ts";
+import { Recall } from "./memory/recall.ts";
 import { foldOptionsFor } from "./thread-cost.ts";
 import { type Range, type Thread, unseen } from "./threads.ts";
 import type { Turn } from "./turn-state.ts";

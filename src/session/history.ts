@@ -6,9 +6,9 @@ import type { Recorded } from "../core/events.ts";
 import { CACHE_LIFE_MS } from "../core/prices.ts";
 import type { Db } from "../store/store.ts";
 import type { Session } from "./find.ts";
+import type { RecallNote } from "./memory/recall.ts";
 import { readOutline } from "./outline.ts";
 import { readEvents } from "./read.ts";
-import type { RecallNote } from "./recall.ts";
 import type { Range } from "./threads.ts";
 
 export const HISTORY_TYPES = ["prompt", "note", "reply", "tool.call", "tool.result", "turn.ended"] as const;

@@ -10,7 +10,7 @@ import { extendChain, type Link, linkOf, relinked } from "./chain.ts";
 import { indexChangedFiles } from "./changes/index-files.ts";
 import type { Place } from "./checkout.ts";
 import type { Session } from "./find.ts";
-import { indexEvents } from "./indexing.ts";
+import { indexEvents } from "./memory/indexing.ts";
 import { storePlace } from "./places.ts";
 import { eventOf } from "./read.ts";
 import { storedForms } from "./stored-form.ts";

@@ -6,7 +6,7 @@ import type { Schema } from "../store/schema.ts";
 import type { Services } from "../store/services.ts";
 import type { Db } from "../store/store.ts";
 import { isDirectory, type Place, placeOf } from "./checkout.ts";
-import { hasNetworkRemote, workspaceOf } from "./workspaces.ts";
+import { hasNetworkRemote, workspaceOf } from "./memory/workspaces.ts";
 
 /**
  * A session's row has its directory on the machine that made it, and `places` has the others. Until it has

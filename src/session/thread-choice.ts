@@ -1,7 +1,7 @@
 import { formatTokens, formatUsd } from "../core/format.ts";
 import type { Outlook } from "../ledger/types.ts";
 import type { Runtime } from "../runtimes/contract.ts";
-import { Recall } from "./recall.ts";
+import { Recall } from "./memory/recall.ts";
 import { outlookFor } from "./thread-cost.ts";
 import { hasHadThread, liveThreads, type Thread } from "./threads.ts";
 import type { Turn } from "./turn-state.ts";

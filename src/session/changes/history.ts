@@ -3,7 +3,7 @@ import { realPath, upFrom } from "../../core/paths.ts";
 import type { Services } from "../../store/services.ts";
 import type { Db } from "../../store/store.ts";
 import { findSession, ownSessions, type Session } from "../find.ts";
-import { isSearchable } from "../lanes.ts";
+import { isSearchable } from "../memory/lanes.ts";
 import { cwdOn } from "../places.ts";
 import { rangeOfTurns, readEvents } from "../read.ts";
 import { pathKey } from "./index-files.ts";

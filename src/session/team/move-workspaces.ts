@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { ownerOf, type Services } from "../../store/services.ts";
 import { batches } from "../../store/store.ts";
-import { isRemote, workspaceId } from "../workspaces.ts";
+import { isRemote, workspaceId } from "../memory/workspaces.ts";
 
 const keysOf = ({ store, caller }: Services) =>
   store.db

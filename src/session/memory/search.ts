@@ -1,16 +1,16 @@
-import { resumeCommand } from "../core/shell.ts";
-import { holds } from "../memory/lanes.ts";
-import type { SearchHit, SearchOptions } from "../memory/types.ts";
-import type { Services } from "../store/services.ts";
-import { batches, type Db } from "../store/store.ts";
-import { parseQuery, type Query } from "../store/text/query.ts";
-import { searchText } from "../store/text/search.ts";
-import { snippetOf } from "../store/text/snippet.ts";
-import { groupOf, itemOf } from "../store/text/text-index.ts";
-import { findSession, ownSessions, type Session } from "./find.ts";
+import { resumeCommand } from "../../core/shell.ts";
+import { holds } from "../../memory/lanes.ts";
+import type { SearchHit, SearchOptions } from "../../memory/types.ts";
+import type { Services } from "../../store/services.ts";
+import { batches, type Db } from "../../store/store.ts";
+import { parseQuery, type Query } from "../../store/text/query.ts";
+import { searchText } from "../../store/text/search.ts";
+import { snippetOf } from "../../store/text/snippet.ts";
+import { groupOf, itemOf } from "../../store/text/text-index.ts";
+import { findSession, ownSessions, type Session } from "../find.ts";
+import { eventOf } from "../read.ts";
 import { searchable } from "./indexing.ts";
 import { type Agent, isSearchable, lanesOfRecord } from "./lanes.ts";
-import { eventOf } from "./read.ts";
 
 const SNIPPET_LENGTH = 140;
 const FEWEST_CANDIDATES = 30;

@@ -1,7 +1,7 @@
-import { serveStreams } from "../runtimes/mcp/stdio.ts";
-import type { Services } from "../store/services.ts";
+import { serveStreams } from "../../runtimes/mcp/stdio.ts";
+import type { Services } from "../../store/services.ts";
 import { heldIn } from "./lanes.ts";
-import { memoryTools } from "./memory-tools.ts";
+import { memoryTools } from "./tools.ts";
 
 const INSTRUCTIONS = "Muster's memory of this project, and a search of earlier sessions in it.";
 

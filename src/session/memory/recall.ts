@@ -1,10 +1,10 @@
-import { opening, textTokens } from "../context/tokens.ts";
-import type { Message } from "../core/messages.ts";
-import type { Held } from "../memory/lanes.ts";
-import { noteOf } from "../memory/present.ts";
-import { memoriesBy, pinnedMemories, type Stored } from "../memory/read.ts";
-import { type Scope, visibleScopes } from "../memory/scopes.ts";
-import { relevantMemories } from "../memory/search.ts";
+import { opening, textTokens } from "../../context/tokens.ts";
+import type { Message } from "../../core/messages.ts";
+import type { Held } from "../../memory/lanes.ts";
+import { noteOf } from "../../memory/present.ts";
+import { memoriesBy, pinnedMemories, type Stored } from "../../memory/read.ts";
+import { type Scope, visibleScopes } from "../../memory/scopes.ts";
+import { relevantMemories } from "../../memory/search.ts";
 import {
   clearSightings,
   inView,
@@ -12,10 +12,10 @@ import {
   outOfView,
   type Viewer,
   withdrawal,
-} from "../memory/sightings.ts";
-import type { Runtime } from "../runtimes/contract.ts";
+} from "../../memory/sightings.ts";
+import type { Runtime } from "../../runtimes/contract.ts";
+import type { Turn } from "../turn-state.ts";
 import { heldBySession } from "./lanes.ts";
-import type { Turn } from "./turn-state.ts";
 
 const MOST_MEMORIES = 5;
 /** Pinned memories are outside the budget: a rule that might be left out would be no rule. */

@@ -1,6 +1,6 @@
-import { messageOf } from "../core/errors.ts";
-import { REMEMBER_TOOL, type Tool } from "../core/tools.ts";
-import type { Services } from "../store/services.ts";
+import { messageOf } from "../../core/errors.ts";
+import { REMEMBER_TOOL, type Tool } from "../../core/tools.ts";
+import type { Services } from "../../store/services.ts";
 import type { Agent } from "./lanes.ts";
 
 const SEARCH_INPUT: Tool["inputSchema"] = {
@@ -17,7 +17,7 @@ export function memoryTools(services: Services, agent: () => Promise<Agent>): To
   const calling = (name: "recall" | "remember" | "searchPast") => async (input: unknown) => {
     try {
       // Most turns call none of these, and need not load the validator.
-      const calls = await import("./memory-calls.ts");
+      const calls = await import("./calls.ts");
       return { text: await calls[name](services, await agent(), input), isError: false };
     } catch (error) {
       return { text: messageOf(error), isError: true };

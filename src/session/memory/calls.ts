@@ -1,15 +1,15 @@
 import * as z from "zod/mini";
-import { MusterError } from "../core/errors.ts";
-import { plural } from "../core/format.ts";
-import { validate } from "../core/validate.ts";
+import { MusterError } from "../../core/errors.ts";
+import { plural } from "../../core/format.ts";
+import { validate } from "../../core/validate.ts";
 
-import { AS_DATA, presented, quoted } from "../memory/present.ts";
-import type { Stored } from "../memory/read.ts";
-import { visibleScopes } from "../memory/scopes.ts";
-import { searchMemories } from "../memory/search.ts";
-import { noteSightings } from "../memory/sightings.ts";
-import { addMemory, memoryWithText, storableText } from "../memory/write.ts";
-import type { Services } from "../store/services.ts";
+import { AS_DATA, presented, quoted } from "../../memory/present.ts";
+import type { Stored } from "../../memory/read.ts";
+import { visibleScopes } from "../../memory/scopes.ts";
+import { searchMemories } from "../../memory/search.ts";
+import { noteSightings } from "../../memory/sightings.ts";
+import { addMemory, memoryWithText, storableText } from "../../memory/write.ts";
+import type { Services } from "../../store/services.ts";
 import type { Agent } from "./lanes.ts";
 import { searchHeldSessions } from "./search.ts";
 

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
-import { MusterError } from "../core/errors.ts";
-import { eraseMemory } from "../memory/erase.ts";
-import { DEFAULT_SCOPES, holds, type Lanes, lanesToWrite, parseScopes } from "../memory/lanes.ts";
-import { historyOf, locateMemory, newestMemories, publicForm, type Stored } from "../memory/read.ts";
-import { lanesOf, namesOf, visibleScopes } from "../memory/scopes.ts";
-import { searchMemories } from "../memory/search.ts";
-import type { Memories, ReadOptions } from "../memory/types.ts";
-import { addMemory, changeMemory, storableText } from "../memory/write.ts";
-import type { Services } from "../store/services.ts";
+import { MusterError } from "../../core/errors.ts";
+import { eraseMemory } from "../../memory/erase.ts";
+import { DEFAULT_SCOPES, holds, type Lanes, lanesToWrite, parseScopes } from "../../memory/lanes.ts";
+import { historyOf, locateMemory, newestMemories, publicForm, type Stored } from "../../memory/read.ts";
+import { lanesOf, namesOf, visibleScopes } from "../../memory/scopes.ts";
+import { searchMemories } from "../../memory/search.ts";
+import type { Memories, ReadOptions } from "../../memory/types.ts";
+import { addMemory, changeMemory, storableText } from "../../memory/write.ts";
+import type { Services } from "../../store/services.ts";
 import { heldById, heldIn } from "./lanes.ts";
 
 const flag = (on: boolean | undefined): 0 | 1 | undefined => (on === undefined ? undefined : on ? 1 : 0);
@@ -59,7 +59,7 @@ export function memoryApi(services: Services): Memories {
       return publicForm(memory);
     },
     async import(content, options = {}) {
-      const { importMemories } = await import("../memory/import.ts");
+      const { importMemories } = await import("../../memory/import.ts");
       return importMemories(services, (scopes) => lanesNamed(services, scopes), content, options);
     },
   };

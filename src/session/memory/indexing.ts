@@ -1,11 +1,11 @@
 import { stripVTControlCharacters } from "node:util";
-import { stringsIn } from "../context/inputs.ts";
-import type { Recorded, SessionEvent } from "../core/events.ts";
-import { OWN_TOOL_PREFIX } from "../core/tools.ts";
-import type { SearchHit } from "../memory/types.ts";
-import type { Db, Store } from "../store/store.ts";
-import { indexTerms } from "../store/text/terms.ts";
-import { keyOf } from "../store/text/text-index.ts";
+import { stringsIn } from "../../context/inputs.ts";
+import type { Recorded, SessionEvent } from "../../core/events.ts";
+import { OWN_TOOL_PREFIX } from "../../core/tools.ts";
+import type { SearchHit } from "../../memory/types.ts";
+import type { Db, Store } from "../../store/store.ts";
+import { indexTerms } from "../../store/text/terms.ts";
+import { keyOf } from "../../store/text/text-index.ts";
 
 /** What search finds in an event, if anything. A search by the agent would otherwise find itself. */
 export function searchable(event: SessionEvent): { kind: SearchHit["kind"]; text: string } | undefined {

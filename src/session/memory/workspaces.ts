@@ -1,10 +1,10 @@
 import { hash } from "node:crypto";
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { repositoryAt } from "../core/repository.ts";
-import { ownerOf, type Services } from "../store/services.ts";
-import type { Db } from "../store/store.ts";
-import { isDirectory } from "./checkout.ts";
+import { repositoryAt } from "../../core/repository.ts";
+import { ownerOf, type Services } from "../../store/services.ts";
+import type { Db } from "../../store/store.ts";
+import { isDirectory } from "../checkout.ts";
 
 const REMOTE = "remote:";
 const FOLDER = "folder:";

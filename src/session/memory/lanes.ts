@@ -1,8 +1,8 @@
-import { type Held, holds } from "../memory/lanes.ts";
-import type { Viewer } from "../memory/sightings.ts";
-import type { Services } from "../store/services.ts";
-import { placeOf } from "./checkout.ts";
-import { findSession, ownSessions, rolesOf, type Session } from "./find.ts";
+import { type Held, holds } from "../../memory/lanes.ts";
+import type { Viewer } from "../../memory/sightings.ts";
+import type { Services } from "../../store/services.ts";
+import { placeOf } from "../checkout.ts";
+import { findSession, ownSessions, rolesOf, type Session } from "../find.ts";
 import { workspaceOf } from "./workspaces.ts";
 
 type Laned = Pick<Session, "id" | "workspace" | "roles">;
