@@ -195,6 +195,7 @@ test("the password reaches neither the record nor an error", async () => {
   const { host } = new URL(url);
   for (const [MUSTER_DATABASE_URL, code] of [
     [`postgres://ana:hunter2@${host}/postgres`, 1],
+    [`postgres://ana:hunter2@${host}/db?sslmode=verify-full&sslrootcert=hunter2.crt`, 1],
     [`postgres://ana:hun/ter2@${host}/db`, 2],
     [`postgres://ana:12/hunter2@${host}/db`, 2],
     [`postgres://ana:hunter2%@${host}/db`, 2],

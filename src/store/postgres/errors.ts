@@ -15,15 +15,27 @@ const LOST_RACE = /^(?:40001|40P01|55P03|23505|23503)$/;
 const SERVER_AWAY = /^(?:08(?!P01)...|57P0[1235]|53300|25P03)$/;
 const NETWORK = /^E(?:CONN|HOST|NET|PIPE|TIMEDOUT|NOTFOUND|AI_AGAIN|NOENT|AGAIN)/;
 
+const UNTRUSTED = /CERT|^UNABLE_TO_VERIFY/;
+
+const isFileError = (error: unknown) =>
+  error instanceof Error && "syscall" in error && error.syscall === "open";
+
 /** Whether an attempt to connect may fare better in a moment. */
 export function mayPass(error: unknown): boolean {
   if (error instanceof DatabaseError) return SERVER_AWAY.test(error.code ?? "");
+  if (isFileError(error)) return false;
   return NETWORK.test(String(codeOf(error))) || /Connection terminated|timeout/.test(messageOf(error));
 }
 
 /** The system's messages quote the host, so only their codes are passed on. */
-export const causeOf = (error: unknown): string =>
-  error instanceof DatabaseError ? error.message : String(codeOf(error) ?? messageOf(error));
+export function causeOf(error: unknown): string {
+  const code = error instanceof DatabaseError ? undefined : codeOf(error);
+  if (typeof code !== "string") return messageOf(error);
+  if (isFileError(error)) return `a certificate or key that the URL names cannot be read (${code})`;
+  if (UNTRUSTED.test(code))
+    return `its certificate was not accepted (${code}); sslrootcert=FILE in the URL names an authority to trust`;
+  return code;
+}
 
 export function statementError(error: unknown): MusterError {
   if (!(error instanceof DatabaseError) || mayPass(error)) return new ConnectionLost();
