@@ -1,4 +1,5 @@
 import type { Schema } from "../schema.ts";
+import { HELD_DIGESTS } from "./held-digests.ts";
 import { findFunction } from "./text-index.ts";
 
 type Privilege = "select" | "insert" | "update" | "delete";
@@ -95,5 +96,6 @@ const SIGNED_CORRECTIONS = [
 export const ROUTINES = [
   findFunction("event", "sessions", OWN),
   findFunction("memory", "scopes", LANES_HELD),
+  HELD_DIGESTS,
   ...SIGNED_CORRECTIONS,
 ];
