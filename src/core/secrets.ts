@@ -21,8 +21,10 @@ const KEY_SHAPES = [
   /eyJ[\w-]{8,2000}\.eyJ[\w-]{8,}\.[\w-]{8,}/, // JSON Web Tokens
 ];
 
+/** Several times quicker to search for than `KEYS`, whose boundary is tried at every character. */
+const ANY_SHAPE = new RegExp(KEY_SHAPES.map((shape) => shape.source).join("|"));
 // Text that is JSON inside JSON spells a line break as `\n`, which leaves no word boundary before a key.
-const KEYS = new RegExp(`(?:\\b|(?<=\\\\[nt]))(?:${KEY_SHAPES.map((shape) => shape.source).join("|")})`, "g");
+const KEYS = new RegExp(`(?:\\b|(?<=\\\\[nt]))(?:${ANY_SHAPE.source})`, "g");
 
 /** Output is often cut short, so a key's body counts without its closing line. */
 const PRIVATE_KEY =
@@ -47,6 +49,11 @@ const SETTINGS = [
   setting(VARIABLE, /=\\?["']/, /[^\s"'\\/][^\n"'\\]{7,200}(?=\\?["'](?!\w))/),
   setting(VARIABLE, /=\\?["']?/, /[^\s"'\\/][^\s"'\\]{7,}/),
   setting(VARIABLE, /: /, /\w[\w+/=!@#%^*-]{7,200}(?=[\r\n]|\\n|$)/),
+];
+
+/** Signs are rarer than the first letters of a name, so this too is the quicker search. */
+const ANY_FIELD = new RegExp(`[:=](?<=${FIELD.source})`, FIELD.flags);
+const FIELD_SETTINGS = [
   // A quoted value is taken whole, unless it is a lexer's token, a label, a path or the name of a variable.
   setting(
     FIELD,
@@ -61,10 +68,13 @@ const SETTINGS = [
 export function redact(text: string, known: readonly string[] = []): string {
   let safe = text;
   for (const secret of known) safe = safe.replaceAll(secret, MARKER);
-  safe = safe.replace(PRIVATE_KEY, MARKER).replace(KEYS, MARKER);
-  for (const pattern of SETTINGS) safe = safe.replace(pattern, `$1${MARKER}`);
-  return safe;
+  safe = safe.replace(PRIVATE_KEY, MARKER);
+  if (ANY_SHAPE.test(safe)) safe = safe.replace(KEYS, MARKER);
+  safe = SETTINGS.reduce(withoutValues, safe);
+  return ANY_FIELD.test(safe) ? FIELD_SETTINGS.reduce(withoutValues, safe) : safe;
 }
+
+const withoutValues = (text: string, setting: RegExp): string => text.replace(setting, `$1${MARKER}`);
 
 export const hasRedactionMarker = (text: string): boolean => text.includes(MARKER);
 
