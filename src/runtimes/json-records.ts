@@ -17,7 +17,7 @@ export interface ReadOptions {
 }
 
 const HEAD_BYTES = 256;
-const FIRST_READ_BYTES = 64 * 1024;
+const FIRST_READ_BYTES = 48 * 1024;
 const LARGEST_READ_BYTES = 1024 * 1024;
 
 /** Such a file is read as its contents, and offsets count in those. */
@@ -31,8 +31,7 @@ export async function* readRecords(
   path: string,
   { from = 0, skips }: ReadOptions = {},
 ): AsyncGenerator<{ found: Found[]; end: number }> {
-  const read = isCompressed(path) ? (await import("./zstd.ts")).decompressed : chunksOf;
-  for await (const lines of splitLines(read(path, from), { offset: from })) {
+  for await (const lines of await linesOf(path, from)) {
     const found: Found[] = [];
     let end = from;
     for (const line of lines) {
@@ -44,6 +43,20 @@ export async function* readRecords(
     }
     yield { found, end };
   }
+}
+
+/** The file's intact records, one by one. Leaving the loop early leaves the rest unread, and unparsed. */
+export async function* eachRecord(
+  path: string,
+  { from = 0, skips }: ReadOptions = {},
+): AsyncGenerator<JsonObject> {
+  for await (const lines of await linesOf(path, from))
+    for (const line of lines) for (const { record } of parseLine(line, skips)) if (record) yield record;
+}
+
+async function linesOf(path: string, from: number): Promise<AsyncIterable<Line[]>> {
+  const read = isCompressed(path) ? (await import("./zstd.ts")).decompressed : chunksOf;
+  return splitLines(read(path, from), { offset: from });
 }
 
 export function describeDamage({ damage, offset }: Found): string {

@@ -55,10 +55,3 @@ function entriesOf(found: Found, translator: Translator): TranscriptEntry[] {
   }
   return [{ type: "damage", at: null, message: describeDamage(found) }];
 }
-
-/** The file's intact records, one by one. Leaving the loop early leaves the rest of the file unread. */
-export async function* eachRecord(path: string, options?: ReadOptions): AsyncGenerator<JsonObject> {
-  for await (const { found } of readRecords(path, options)) {
-    for (const { record } of found) if (record) yield record;
-  }
-}

@@ -1,7 +1,8 @@
 import { statSync } from "node:fs";
 import type { RuntimeHost, TranscriptFile, TranscriptInfo, Transcripts } from "../contract.ts";
 import { objectOf, stringOf } from "../json.ts";
-import { eachRecord, readTranscript } from "../transcript-lines.ts";
+import { eachRecord } from "../json-records.ts";
+import { readTranscript } from "../transcript-lines.ts";
 import { findThread, threadFolders, threadPaths } from "./folders.ts";
 import { piProgram } from "./program.ts";
 import { openReader, promptOf } from "./reader.ts";

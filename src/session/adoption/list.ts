@@ -1,7 +1,7 @@
 import type { Runtimes } from "../../runtimes/registry.ts";
 import type { Services } from "../../store/services.ts";
 import { isHere } from "./place.ts";
-import { described, isConversation, isLetGo, survey, threadKey } from "./survey.ts";
+import { describe, isConversation, isLetGo, survey, threadKey } from "./survey.ts";
 import type { ThreadFilter, ThreadOnDisk } from "./types.ts";
 
 const SHOWN_CHARACTERS = 200;
@@ -23,10 +23,11 @@ export async function listThreads(
       : null;
 
   const threads = new Map<string, ThreadOnDisk>();
-  for await (const [found, description] of described(files)) {
+  for (const found of files) {
+    if (threads.size >= limit) break;
+    const description = await describe(found);
     const { runtime, file, known } = found;
     const cwd = known?.cwd ?? description.cwd ?? null;
-    if (threads.size >= limit) break;
     if (!(known || isConversation(description)) || threads.has(threadKey(found)) || !isWanted(cwd)) continue;
     threads.set(threadKey(found), {
       id: file.id,

@@ -4,7 +4,7 @@ import type { Services } from "../../store/services.ts";
 import type { Source } from "./intake.ts";
 import {
   type Description,
-  described,
+  describe,
   type Found,
   isConversation,
   isLetGo,
@@ -30,7 +30,8 @@ export async function candidatesAmong(
 ): Promise<Candidate[]> {
   const descriptions = new Map<Found, Description>();
   const unknown = files.filter((found) => !found.known || (isLetGo(found) && wanted.has(found)));
-  for await (const [found, description] of described(unknown)) {
+  for (const found of unknown) {
+    const description = await describe(found);
     // A clone, because a slice keeps the whole text alive.
     const firstPrompt = structuredClone(description.firstPrompt?.slice(0, KEPT_CHARACTERS));
     descriptions.set(found, { ...description, firstPrompt });

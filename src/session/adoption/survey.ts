@@ -55,7 +55,7 @@ export async function isStored({ store, machine }: Services, runtime: string, id
 export const isLetGo = ({ known }: Found): boolean =>
   known !== undefined && (known.retired === 1 || known.session_id === null);
 
-async function describe({ transcripts, file }: Found): Promise<Description> {
+export async function describe({ transcripts, file }: Found): Promise<Description> {
   try {
     return (await transcripts.describe(file)) ?? {};
   } catch (error) {
@@ -66,17 +66,5 @@ async function describe({ transcripts, file }: Found): Promise<Description> {
 /** A conversation that a person had, or a file that may be one. */
 export const isConversation = ({ parentId, firstPrompt, error }: Description): boolean =>
   error !== undefined || (!parentId && typeof firstPrompt === "string");
-
-const READ_AHEAD = 16;
-
-/** Describes files in order, several at a time. Leaving the loop early leaves the rest unread. */
-export async function* described(files: Found[]): AsyncGenerator<[Found, Description]> {
-  const ahead = files.slice(0, READ_AHEAD).map(describe);
-  for (const [index, found] of files.entries()) {
-    const next = files[index + READ_AHEAD];
-    if (next) ahead.push(describe(next));
-    yield [found, (await ahead.shift()) ?? {}];
-  }
-}
 
 export const threadKey = ({ runtime, file }: Found, id = file.id): string => `${runtime} ${id}`;

@@ -2,8 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { TranscriptInfo } from "../../contract.ts";
 import { type JsonObject, objectOf, stringOf } from "../../json.ts";
-import { isCompressed } from "../../json-records.ts";
-import { eachRecord } from "../../transcript-lines.ts";
+import { eachRecord, isCompressed } from "../../json-records.ts";
 import type { Rollouts } from "./files.ts";
 import { isPrompt, parentOf, promptOf, recordOf } from "./records.ts";
 

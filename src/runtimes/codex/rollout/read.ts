@@ -1,6 +1,7 @@
 import type { TranscriptBatch, TranscriptEntry, TranscriptFile } from "../../contract.ts";
 import { countOf, objectOf, stringOf } from "../../json.ts";
-import { eachRecord, readTranscript, type Translator } from "../../transcript-lines.ts";
+import { eachRecord } from "../../json-records.ts";
+import { readTranscript, type Translator } from "../../transcript-lines.ts";
 import { idsOf, type Rollouts } from "./files.ts";
 import { RolloutTranslator } from "./translator.ts";
 
