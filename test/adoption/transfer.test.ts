@@ -1,3 +1,4 @@
+import { readdirSync } from "node:fs";
 import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import fc from "fast-check";
@@ -9,8 +10,9 @@ import { SessionLog } from "../../src/session/log.ts";
 import { closingFor } from "../../src/session/transfer/format.ts";
 import { openServices } from "../../src/store/services.ts";
 import { chat, query, storeBytes } from "../support/record.ts";
-import { createWorld, run, say, write } from "../support/world.ts";
-import { show, spent } from "./set-up.ts";
+import { createWorld, hang, run, say, write } from "../support/world.ts";
+import { Rollout } from "./rollout.ts";
+import { exchanges, show, spent } from "./set-up.ts";
 
 const NATIVE = ["--runtime", "native", "--model", "responses/gpt-5.5"];
 const KEY = `sk-proj-${"a1".repeat(20)}`;
@@ -143,6 +145,66 @@ test("a second copy does not count its spend twice, and its chain is still whole
   const there = await library(world, { home: world.dir("there") });
   await there.sessions.import(Readable.from([again]));
   expect(await text(there.sessions.export("copy"))).toBe(again);
+});
+
+test("a thread that was adopted on both machines is counted once", async () => {
+  const [here, there] = [await createWorld(), await createWorld()];
+  for (const world of [here, there]) {
+    const rollout = new Rollout(1);
+    rollout.write(world, rollout.header(world.repo), rollout.exchange("First", "One."));
+    if (world === there) rollout.append(world, rollout.exchange("Second", "Two.", 500));
+    await query(world, "adopt", "--all");
+  }
+  const stdin = (await there.muster(["sessions", "export", "first"])).stdout;
+  const { json } = await here.muster(["sessions", "import", "-", "--as", "copy", "--json"], { stdin });
+  expect(json).toMatchObject({ turns: 2, requestsLeftOut: 1 });
+  expect(await spent(here)).toEqual(await spent(there));
+  expect(await query(here, "verify")).toMatchObject({ ok: true });
+});
+
+test("a file that is slow to arrive keeps no other writer waiting, and leaves no copy behind", async () => {
+  const world = await createWorld();
+  const home = world.dir("there");
+  const muster = await library(world, { home });
+  const long = Array.from({ length: 5 }, (_, n) => ({ type: "reply", text: `word${n} `.repeat(200_000) }));
+  const file = forged(long);
+  async function* slowly() {
+    yield file.slice(0, -20);
+    const added = await world.muster(["memory", "add", "Meanwhile"], { env: { MUSTER_HOME: home } });
+    expect(added.code, added.stderr).toBe(0);
+    expect(readdirSync(home).join()).not.toContain("spool");
+    yield file.slice(-20);
+  }
+  await muster.sessions.import(slowly());
+  expect((await text(muster.sessions.export("gift"))).split("\n").slice(1, -2)).toHaveLength(6);
+  expect(await muster.verify()).toMatchObject({ ok: true, events: 6 });
+});
+
+test("a killed turn, its recovered usage and a fork all move whole", async () => {
+  const world = await createWorld();
+  world.model.script(run("echo hi > a.txt"), hang());
+  const running = world.start(["chat", "--json", "-s", "work", "--runtime", "codex", "Begin"]);
+  await world.model.received(2);
+  running.kill("SIGKILL");
+  await running.done;
+  const other = await createWorld();
+  const move = async (name: string, as: string) => {
+    const stdin = (await world.muster(["sessions", "export", name])).stdout;
+    const { code, stderr } = await other.muster(["sessions", "import", "-", "--as", as], { stdin });
+    expect(code, stderr).toBe(0);
+  };
+  await move("work", "midway");
+  await chat(world, "-c", "work", "Go on");
+  await query(world, "sessions", "fork", "work", "branch");
+  await chat(world, "-c", "branch", ...NATIVE, "Try another way");
+  for (const name of ["work", "branch"]) {
+    await move(name, name);
+    expect(await exchanges(other, name)).toEqual(await exchanges(world, name));
+  }
+  expect(await spent(other)).toEqual(await spent(world));
+  await chat(other, "-c", "midway", ...NATIVE, "Where were we?");
+  expect(other.model.last.text).toContain("echo hi > a.txt");
+  for (const each of [world, other]) expect((await query(each, "verify")).faults).toEqual([]);
 });
 
 test("an edited, reordered or cut-off export is refused, with nothing stored", async () => {
