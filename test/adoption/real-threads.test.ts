@@ -1,5 +1,6 @@
 import { readFileSync, rmSync } from "node:fs";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { openMuster } from "../../src/index.ts";
 import { chat, query, timesIn } from "../support/record.ts";
 import { createWorld, hang, run, say } from "../support/world.ts";
 import { bareTurn, exchanges, RUNTIMES, show, spent, transcriptsOf } from "./set-up.ts";
@@ -64,6 +65,44 @@ describe.each(RUNTIMES)("%s", (runtime) => {
       ["Outside twice", "Four."],
     ]);
     expect(await query(world, "search", "Ottoline")).toEqual([]);
+    expect(await spent(world)).toEqual(world.model.bill());
+  });
+
+  test("an outside turn reaches the model while the chat is warm, and on another runtime", async () => {
+    const world = await createWorld();
+    const muster = await openMuster({ env: world.env, cwd: world.repo });
+    onTestFinished(() => muster.close());
+    const warm = await muster.chat({ session: "port" });
+    const ask = async (prompt: string, options: object) => {
+      for await (const event of warm.turn(prompt, options))
+        if (event.type === "turn.ended") expect(event.error).toBeUndefined();
+      return world.model.last.text;
+    };
+    const prompts = [
+      "Start",
+      "Outside once",
+      "Inside again",
+      "Outside twice",
+      "Elsewhere",
+      "Outside thrice",
+      "Back",
+    ];
+    world.model.script(...prompts.map((_, index) => say(`Reply ${index}.`)));
+    await ask("Start", { runtime });
+    // Codex allows a thread one writer, so the chat must first let go, as it does for anyone who wants the session.
+    if (runtime === "codex") {
+      await expect(bareTurn(world, runtime, "Too soon", "port")).rejects.toThrow("active writer");
+      await (await muster.chat({ continue: "port" })).configure({ fold: "balanced" });
+    }
+    await bareTurn(world, runtime, "Outside once", "port");
+    expect(timesIn(await ask("Inside again", {}), "Outside once")).toBe(1);
+    await bareTurn(world, runtime, "Outside twice", "port");
+    const elsewhere = await ask("Elsewhere", { runtime: "native", model: "responses/gpt-5.5" });
+    expect(timesIn(elsewhere, "Outside twice")).toBe(1);
+    await bareTurn(world, runtime, "Outside thrice", "port");
+    const back = await ask("Back", { runtime });
+    expect(prompts.map((_, index) => timesIn(back, `Reply ${index}.`))).toEqual([1, 1, 1, 1, 1, 1, 0]);
+    expect(await exchanges(world, "port")).toEqual(prompts.map((text, index) => [text, `Reply ${index}.`]));
     expect(await spent(world)).toEqual(world.model.bill());
   });
 
