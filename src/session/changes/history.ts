@@ -2,8 +2,7 @@ import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { realPath, upFrom } from "../../core/paths.ts";
 import type { Services } from "../../store/services.ts";
 import type { Db } from "../../store/store.ts";
-import { findSession, ownSessions, type Session } from "../find.ts";
-import { isSearchable } from "../memory/lanes.ts";
+import { findSession, holdsRoles, ownSessions, type Session } from "../find.ts";
 import { cwdOn } from "../places.ts";
 import { rangeOfTurns, readEvents } from "../read.ts";
 import { pathKey } from "./index-files.ts";
@@ -26,14 +25,13 @@ export async function historyOf(
   const placedHere = ownSessions(services).select((row) => [
     "id",
     "name",
-    "workspace",
     "roles",
     cwdOn(row, services.machine).as("cwd"),
   ]);
   const rows = await db
     .selectFrom(placedHere.as("sessions"))
     .innerJoin("changed_files", "changed_files.session_id", "sessions.id")
-    .select(["sessions.id", "name", "workspace", "roles", "cwd", "turn", "change", "at"])
+    .select(["sessions.id", "name", "roles", "cwd", "turn", "change", "at"])
     .$if(only !== undefined, (query) => query.where("sessions.id", "=", only?.id ?? 0))
     .where("path", "in", ["", ...upFrom(folder).map((cwd) => pathKey(seenFrom(cwd)))])
     .where((row) => row.or(upFrom(folder).map((cwd) => row.and({ cwd, path: pathKey(seenFrom(cwd)) }))))
@@ -42,7 +40,7 @@ export async function historyOf(
     .execute();
 
   const entries: FileHistoryEntry[] = [];
-  const open = rows.filter((row) => isSearchable(services, row));
+  const open = rows.filter((row) => holdsRoles(services, row));
   for (const { id, name, cwd, turn, change, at } of open.slice(0, limit)) {
     const [asked] = await readEvents(db, id, {
       ...(await rangeOfTurns(db, id, turn, turn)),

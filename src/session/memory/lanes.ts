@@ -1,4 +1,4 @@
-import { type Held, holds } from "../../memory/lanes.ts";
+import type { Held } from "../../memory/lanes.ts";
 import type { Viewer } from "../../memory/sightings.ts";
 import type { Services } from "../../store/services.ts";
 import { placeOf } from "../checkout.ts";
@@ -22,10 +22,6 @@ export function heldBySession(services: Services, session: Laned): Held {
     roles: lanes.roles.filter((role) => services.caller.roles?.includes(role) ?? true),
   };
 }
-
-/** Whether a person's search covers one of their sessions: not if it needs a role that their stated roles lack. */
-export const isSearchable = (services: Services, session: Laned): boolean =>
-  holds(heldBySession(services, session), lanesOfRecord(services, session));
 
 /** The lanes of the session `name`, or without one the caller's own, in the workspace that Muster runs in. */
 export async function heldIn(services: Services, name?: string | null): Promise<Held> {

@@ -7,10 +7,10 @@ import { parseQuery, type Query } from "../../store/text/query.ts";
 import { searchText } from "../../store/text/search.ts";
 import { snippetOf } from "../../store/text/snippet.ts";
 import { groupOf, itemOf } from "../../store/text/text-index.ts";
-import { findSession, ownSessions, type Session } from "../find.ts";
+import { findSession, holdsRoles, ownSessions, type Session } from "../find.ts";
 import { eventOf } from "../read.ts";
 import { searchable } from "./indexing.ts";
-import { type Agent, isSearchable, lanesOfRecord } from "./lanes.ts";
+import { type Agent, lanesOfRecord } from "./lanes.ts";
 
 const SNIPPET_LENGTH = 140;
 const FEWEST_CANDIDATES = 30;
@@ -30,7 +30,7 @@ export async function searchSessions(
     session === undefined
       ? await sessionsToSearch(services).execute()
       : [await findSession(services, session)];
-  const open = all.filter((one) => isSearchable(services, one));
+  const open = all.filter((one) => holdsRoles(services, one));
   return searchIn(services, open, { text, limit, snippetLength: SNIPPET_LENGTH, leastCoverage: 0.5 });
 }
 
