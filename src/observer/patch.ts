@@ -75,13 +75,24 @@ function section({ path, before, after }: Change, sides: Sides, target: Target):
 }
 
 /** A turn's changes as a patch that `git apply` accepts. */
-export function patchOf({ changes, contents, ignored }: Bundle, target: Target): Patch {
+export function patchOf(
+  { changes, contents, ignored }: Bundle,
+  target: Target,
+  redact: (text: string) => string,
+): Patch {
   const sections: Buffer[] = [];
   const omitted: Patch["omitted"] = [];
+  const withKeys: string[] = [];
   for (const change of changes) {
+    const { path } = show(change.path);
     const sides = ignored.has(change.path) ? "ignored" : sidesOf(change, contents);
-    if (typeof sides === "string") omitted.push({ path: show(change.path).path, reason: sides });
-    else sections.push(Buffer.from(section(change, sides, target), "latin1"));
+    if (typeof sides === "string") {
+      omitted.push({ path, reason: sides });
+      continue;
+    }
+    const text = section(change, sides, target);
+    if (!isBinary(sides) && redact(text) !== text) withKeys.push(path);
+    sections.push(Buffer.from(text, "latin1"));
   }
-  return { bytes: Buffer.concat(sections), omitted };
+  return { bytes: Buffer.concat(sections), omitted, withKeys };
 }

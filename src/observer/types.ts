@@ -21,6 +21,8 @@ export interface Patch {
   /** In git's format. Bytes, as a file need not be UTF-8. */
   bytes: Uint8Array;
   omitted: { path: string; reason: "secret" | "ignored" | "too-large" | "not-kept" }[];
+  /** The files whose part of the patch seems to hold a key. Redacted, it would no longer apply. */
+  withKeys: string[];
 }
 
 export interface Conflict {

@@ -108,3 +108,12 @@ test("a file's history leaves out the sessions that need a role the caller lacks
   expect(await found("finance")).toMatchObject([{ session: "work", turn: 1 }]);
   expect(await found("support")).toEqual([]);
 });
+
+test("a patch leaves out a secret-looking file, and names any other that holds a key", async () => {
+  const world = await createWorld({ files });
+  await shellTurn(world, `echo ghp_${"k7".repeat(18)} >> a.txt; echo qzjx > key.pem; rm old.txt`);
+  const { patch, ...rest } = (await world.muster(["changes", "work", "--patch", "--json"])).json;
+  expect(rest).toEqual({ omitted: [{ path: "key.pem", reason: "secret" }], withKeys: ["a.txt"] });
+  expect(patch).not.toContain("qzjx");
+  expect((await world.muster(["changes", "work", "--patch"])).stderr).toContain("a.txt seems to hold a key");
+});

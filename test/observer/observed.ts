@@ -14,6 +14,7 @@ import {
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
+import { redact } from "../../src/core/secrets.ts";
 import { loadBundle, reversed } from "../../src/observer/bundle.ts";
 import { Observer } from "../../src/observer/observer.ts";
 import { OpenTurn } from "../../src/observer/open-turn.ts";
@@ -107,7 +108,7 @@ export class Observed {
   }
 
   patch(turn = this.turns) {
-    return patchOf(this.bundle(turn), { folder: "", algorithm: "sha1" });
+    return patchOf(this.bundle(turn), { folder: "", algorithm: "sha1" }, redact);
   }
 
   /** Undoes a turn unless it has conflicts, which it returns. */

@@ -41,9 +41,10 @@ function printList(changes: TurnChanges): void {
   if (changes.count > 0) notice(`${titleOf(changes)}: ${summaryText(changes)}`);
 }
 
-function printPatch({ bytes, omitted }: Patch, json: boolean): void {
+function printPatch({ bytes, omitted, withKeys }: Patch, json: boolean): void {
   const text = () => new TextDecoder().decode(bytes);
-  if (json) stdout.json({ patch: text(), omitted });
+  if (json) stdout.json({ patch: text(), omitted, withKeys });
   else stdout.write(stdout.isTerminal ? plain(text()) : bytes);
   for (const { path, reason } of omitted) notice(`Left out ${pathText(path)}: ${WHY_OMITTED[reason]}.`);
+  for (const path of withKeys) notice(`Look before you share this: ${pathText(path)} seems to hold a key.`);
 }

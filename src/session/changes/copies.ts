@@ -29,11 +29,12 @@ export function bundleOf({ storage, session }: Site, changes: TurnChanges): Bund
 export async function patchFor(services: Services, name: string, { turn }: WhichTurn = {}): Promise<Patch> {
   const session = await settledSession(services, name);
   const changes = await recordedChanges(services, session, turn);
-  if (changes.count === 0) return { bytes: new Uint8Array(), omitted: [] };
-  return patchOf(bundleOf(siteFor(services, session), changes), {
+  if (changes.count === 0) return { bytes: new Uint8Array(), omitted: [], withKeys: [] };
+  const target = {
     folder: fromText(relative(session.checkout, session.cwd).replaceAll(sep, "/")),
     algorithm: changes.head?.length === SHA256_LENGTH ? "sha256" : "sha1",
-  });
+  } as const;
+  return patchOf(bundleOf(siteFor(services, session), changes), target, services.redact);
 }
 
 async function* diffsOfEnded(
