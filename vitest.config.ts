@@ -12,7 +12,12 @@ const POSTGRES = [
   onPostgres("postgres", ["postgres/*.test.ts"]),
   onPostgres(
     "postgres member",
-    ["session/{continue,names,text,writers}.test.ts", "ledger/cost.test.ts", "adoption/store.test.ts"],
+    [
+      "session/{continue,names,text,writers}.test.ts",
+      "ledger/cost.test.ts",
+      "adoption/store.test.ts",
+      "context/sessions.test.ts",
+    ],
     "ana",
   ),
   onPostgres(

@@ -30,8 +30,8 @@ export function deleteRollouts(world: World) {
  */
 export function storeBytes({ env, musterHome }: World) {
   const options = { cwd: musterHome, env, encoding: "utf8", maxBuffer: 2 ** 30 } as const;
-  if (env.MUSTER_DATABASE_URL)
-    return execFileSync(join(POSTGRES_BIN, "pg_dump"), ["--data-only", env.MUSTER_DATABASE_URL], options);
+  const asOwner = env.MUSTER_DATABASE_URL?.replace(/\/\/\w+/, "//owner");
+  if (asOwner) return execFileSync(join(POSTGRES_BIN, "pg_dump"), ["--data-only", asOwner], options);
   return execFileSync(
     "cat",
     readdirSync(musterHome).filter((name) => name.startsWith("muster.db")),
