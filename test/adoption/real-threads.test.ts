@@ -88,15 +88,18 @@ describe.each(RUNTIMES)("%s", (runtime) => {
       "Back",
     ];
     world.model.script(...prompts.map((_, index) => say(`Reply ${index}.`)));
+    const besideTheChat = async (prompt: string) => {
+      // Codex allows a thread one writer, so the chat must let go, as it does for whoever wants the session.
+      if (runtime === "codex") {
+        await expect(bareTurn(world, runtime, prompt, "port")).rejects.toThrow("active writer");
+        await (await muster.chat({ continue: "port" })).configure({ fold: "balanced" });
+      }
+      await bareTurn(world, runtime, prompt, "port");
+    };
     await ask("Start", { runtime });
-    // Codex allows a thread one writer, so the chat must first let go, as it does for anyone who wants the session.
-    if (runtime === "codex") {
-      await expect(bareTurn(world, runtime, "Too soon", "port")).rejects.toThrow("active writer");
-      await (await muster.chat({ continue: "port" })).configure({ fold: "balanced" });
-    }
-    await bareTurn(world, runtime, "Outside once", "port");
+    await besideTheChat("Outside once");
     expect(timesIn(await ask("Inside again", {}), "Outside once")).toBe(1);
-    await bareTurn(world, runtime, "Outside twice", "port");
+    await besideTheChat("Outside twice");
     const elsewhere = await ask("Elsewhere", { runtime: "native", model: "responses/gpt-5.5" });
     expect(timesIn(elsewhere, "Outside twice")).toBe(1);
     await bareTurn(world, runtime, "Outside thrice", "port");
