@@ -25,8 +25,8 @@ export default async function chat(bench: Bench) {
       };
       client.child.stdout.on("data", check);
     });
-  // The spinner's two rows go when the turn has ended, which moves the editor up to just below the reply.
-  const idle = () => drawn(/Done\.[\s\S]*\\015\\012\\033\[J\\033\[1A/);
+  // A turn has ended once, with or after its reply, a frame draws the editor and no spinner.
+  const idle = () => drawn(/Done\.(?:.*\?2026h)?(?:(?!Working).)*Ask anything/s);
 
   const turn = () => {
     const ended = idle();
