@@ -32,12 +32,12 @@ test.each(["request", "answer"] as const)(
     const { url } = await testDatabase();
     const relay = await relayTo(url("ana"));
     const world = await machineAt(relay.url);
-    /** Loses the first commit of the first run, and runs the command again if it says so. */
+    /** Loses the first commit of the first run, and runs an adoption again when it says so. */
     async function despiteLoss(args: string[], options = {}) {
       let commits = 0;
       relay.onCommit = () => (commits++ === 0 ? lost : undefined);
       const { code, stderr } = await world.muster(args, options);
-      if (lost === "answer") return expect(code, stderr).toBe(0);
+      if (lost === "answer" || args.includes("import")) return expect(code, stderr).toBe(0);
       expect([code, stderr]).toEqual([1, expect.stringMatching(/connection.*was lost.*again/s)]);
       expect((await world.muster(args, options)).code).toBe(0);
     }
@@ -54,6 +54,23 @@ test.each(["request", "answer"] as const)(
     expect(await query(world, "verify")).toMatchObject({ ok: true, sessions: 2 });
   },
 );
+
+test("importing a colleague's export adds nothing to the tenant's spend", async () => {
+  const { url } = await testDatabase();
+  const [ana, bo, rival, owner] = await Promise.all(
+    ["ana", "bo", "rival", "owner"].map((login) => machineAt(url(login))),
+  );
+  await chat(ana, "-s", "work", "Begin");
+  const stdin = (await ana.muster(["sessions", "export", "work"])).stdout;
+  for (const world of [bo, rival]) await world.muster(["sessions", "import", "-"], { stdin });
+
+  expect(await exchanges(bo, "work")).toEqual([["Begin", "Done."]]);
+  for (const tenant of ["acme", "rival"])
+    expect((await query(owner, "tokens", "--by", "user", "--tenant", tenant)).total.usage).toEqual(
+      ana.model.bill(),
+    );
+  expect(await query(owner, "verify")).toMatchObject({ ok: true, sessions: 3 });
+});
 
 test.each(["SQLite", "PostgreSQL"])(
   "on %s the library prints nothing, and closing it in the middle of a turn lets the process exit",

@@ -6,7 +6,7 @@ import type { Link } from "../chain.ts";
 import { placeOf } from "../checkout.ts";
 import { createSession } from "../create.ts";
 import { SessionLog } from "../log.ts";
-import { bookedElsewhere, copiesOf } from "./booked.ts";
+import { bookedElsewhere } from "./booked.ts";
 import { readExport } from "./export-reader.ts";
 import { spooled } from "./spool.ts";
 import type { Imported, ImportOptions } from "./types.ts";
@@ -57,11 +57,11 @@ export async function importSession(
 
 /** Requests that are booked already are erased, which keeps the chain whole and the totals true. Counts them. */
 async function restore(tx: Db, log: SessionLog, pages: AsyncIterable<Link[]>): Promise<number> {
-  let copies: number[] | undefined;
+  let first: string | undefined;
   let erased = 0;
   for await (const page of pages) {
-    copies ??= await copiesOf(log.services, tx, page[0]);
-    const booked = await bookedElsewhere(tx, log, copies, page);
+    first ??= page[0]?.digest ?? "";
+    const booked = await bookedElsewhere(tx, log, first, page);
     erased += booked.size;
     await log.restoreIn(
       tx,

@@ -15,8 +15,9 @@ export const HELD_DIGESTS = `
     where members.login = session_user and held.digest = any(asked) and held.payload is not null $$`;
 
 /** Those of `asked` that any of the tenant's copies of the record that begins with `first` holds. */
-export async function heldInTenant(db: Db, first: string, asked: string[]): Promise<string[]> {
-  const { rows } = await sql<{ digest: string }>`select held_digests(${first}, ${asked}) as digest`.execute(
+export async function heldInTenant(db: Db, first: string, asked: { digest: string }[]): Promise<string[]> {
+  const digests = asked.map(({ digest }) => digest);
+  const { rows } = await sql<{ digest: string }>`select held_digests(${first}, ${digests}) as digest`.execute(
     db,
   );
   return rows.map(({ digest }) => digest);
