@@ -10,4 +10,5 @@ export const entryPoints = {
   sandbox: "src/runtimes/access/sandbox-main.ts",
   "pi-extension": "src/runtimes/pi/extension.ts",
   "stamp-thread": "src/observer/stamp-thread.ts",
+  "terms-thread": "src/session/adoption/terms-thread.ts",
 };

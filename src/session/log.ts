@@ -5,12 +5,13 @@ import { type Account, book } from "../ledger/book.ts";
 import { outOfView } from "../memory/sightings.ts";
 import type { Services } from "../store/services.ts";
 import { batches, type Db } from "../store/store.ts";
+import { type Passage, withTerms } from "../store/text/terms.ts";
 import { onRollback, transact } from "../store/transact.ts";
 import { extendChain, type Link, linkOf, relinked } from "./chain.ts";
 import { indexChangedFiles } from "./changes/index-files.ts";
 import type { Place } from "./checkout.ts";
 import type { Session } from "./find.ts";
-import { indexEvents } from "./memory/indexing.ts";
+import { passagesOf } from "./memory/indexing.ts";
 import { storePlace } from "./places.ts";
 import { eventOf } from "./read.ts";
 import { storedForms } from "./stored-form.ts";
@@ -38,6 +39,8 @@ export class SessionLog {
   constructor(
     readonly services: Services,
     public session: Session,
+    /** Takes over the indexing, which it must finish in the same transaction. */
+    private readonly indexer?: { add(passages: Passage[]): void },
   ) {
     this.storedForm = storedForms(services.redact);
   }
@@ -100,7 +103,9 @@ export class SessionLog {
         .values(batch.map((link) => ({ ...link, session_id: session.id })))
         .execute();
     await book(tx, accountOf(session), stored);
-    await indexEvents(tx, this.services.store, session.id, stored);
+    const passages = passagesOf(session.id, stored);
+    if (this.indexer) this.indexer.add(passages);
+    else await this.services.store.text.add(tx, "event", withTerms(passages));
     if (stored.some(({ type }) => type === "compaction")) await outOfView(tx, { session_id: session.id });
     await indexChangedFiles(tx, session.id, stored);
     this.session = { ...session, ...progress };

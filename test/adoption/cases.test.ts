@@ -158,6 +158,21 @@ test("adopting twice adds nothing, and a turn that was still running is complete
   expect((await world.muster(["adopt", rollout.id, "--as", "other"])).stderr).toContain("sessions rename");
 });
 
+test("every thread of a large adoption can be searched", async () => {
+  const world = await createWorld();
+  const animals = ["heron", "walrus", "marten", "gannet", "ocelot", "tapir"];
+  for (const [number, animal] of animals.entries()) {
+    const rollout = new Rollout(number);
+    const reply = `${"much the same ".repeat(20_000)} spotted${animal}`;
+    rollout.write(world, rollout.header(world.repo), rollout.exchange(animal, reply));
+  }
+  await query(world, "adopt", "--all");
+  const muster = await openMuster({ env: world.env, cwd: world.repo });
+  onTestFinished(() => muster.close());
+  for (const animal of animals)
+    expect(await muster.search(`spotted${animal}`)).toMatchObject([{ session: animal }]);
+});
+
 test("several processes adopt the same threads once", async () => {
   const { world } = await withThread();
   const runs = await Promise.all([1, 2, 3].map(() => world.muster(["adopt", "--all"])));

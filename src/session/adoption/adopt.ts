@@ -4,6 +4,7 @@ import type { Runtimes } from "../../runtimes/registry.ts";
 import type { Services } from "../../store/services.ts";
 import { nameKey } from "../names.ts";
 import { Adopter } from "./adopter.ts";
+import { BatchIndexer } from "./batch-indexer.ts";
 import { isHere } from "./place.ts";
 import { type Candidate, candidatesAmong, candidatesNamed, cwdOf } from "./plan.ts";
 import { type Found, isLetGo, survey } from "./survey.ts";
@@ -23,20 +24,25 @@ export async function adoptThreads(
     : candidatesNamed(services, files, ids));
   if (as !== undefined) for (const candidate of candidates) refuseRenaming(candidate, as);
 
-  const adopter = new Adopter(services, as);
+  const indexer = new BatchIndexer(services.store);
+  const adopter = new Adopter(services, indexer, as);
   const totals = {
     threads: candidates.length,
     bytes: candidates.reduce((sum, { file }) => sum + file.size, 0),
   };
   let bytesDone = 0;
-  for (const [threadsDone, candidate] of candidates.entries()) {
-    const before = bytesDone;
-    const onRead = (read: number) => onProgress?.({ ...totals, threadsDone, bytesRead: before + read });
-    await adopter.take(candidate, { signal, onRead });
-    bytesDone += candidate.file.size;
+  try {
+    for (const [threadsDone, candidate] of candidates.entries()) {
+      const before = bytesDone;
+      const onRead = (read: number) => onProgress?.({ ...totals, threadsDone, bytesRead: before + read });
+      await adopter.take(candidate, { signal, onRead });
+      bytesDone += candidate.file.size;
+    }
+    await adopter.commit();
+    return adopter.reports;
+  } finally {
+    await indexer.close();
   }
-  await adopter.commit();
-  return adopter.reports;
 }
 
 /** Oldest first, so that a request goes to the thread that made it, before a fork repeats it. */

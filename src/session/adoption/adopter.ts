@@ -3,6 +3,7 @@ import type { Services } from "../../store/services.ts";
 import { ownSessions } from "../find.ts";
 import { withLock } from "../lock.ts";
 import { liveThreads } from "../threads.ts";
+import type { BatchIndexer } from "./batch-indexer.ts";
 import { follow, isUnchanged, type Taken } from "./follow.ts";
 import type { Watch } from "./intake.ts";
 import { createSessions, type Newcomer, readNewcomer } from "./new-sessions.ts";
@@ -17,6 +18,7 @@ export class Adopter {
 
   constructor(
     private readonly services: Services,
+    private readonly indexer: BatchIndexer,
     private readonly name: string | undefined,
   ) {}
 
@@ -41,7 +43,7 @@ export class Adopter {
   async commit(): Promise<void> {
     const newcomers = this.waiting.splice(0);
     if (newcomers.length === 0) return;
-    const sessions = await createSessions(this.services, newcomers, this.name);
+    const sessions = await createSessions(this.services, this.indexer, newcomers, this.name);
     for (const [index, { candidate, intake, report, watch }] of newcomers.entries()) {
       const session = sessions[index];
       if (!session) {

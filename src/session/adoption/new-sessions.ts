@@ -1,10 +1,10 @@
 import { ownerOf, type Services } from "../../store/services.ts";
 import type { Db } from "../../store/store.ts";
-import type { TextIndex } from "../../store/text/text-index.ts";
 import { createSession, createSessionAfter, nameTaken } from "../create.ts";
 import type { Session } from "../find.ts";
 import { SessionLog } from "../log.ts";
 import { addThread } from "../threads.ts";
+import type { BatchIndexer } from "./batch-indexer.ts";
 import { Intake, type Watch } from "./intake.ts";
 import { placeFor } from "./place.ts";
 import type { Candidate } from "./plan.ts";
@@ -30,26 +30,20 @@ export async function readNewcomer(
   }
 }
 
-/**
- * Gives each thread a session, or `null` if another process has just done so. They share one commit and one write
- * to the search index, which takes half the time of one each.
- */
+/** Gives each thread a session, or `null` if another process has just done so. They share one commit. */
 export function createSessions(
   services: Services,
+  indexer: BatchIndexer,
   newcomers: Newcomer[],
   name?: string,
 ): Promise<(Session | null)[]> {
-  const { store } = services;
-  const documents: Parameters<TextIndex["add"]>[2][] = [];
-  const text: TextIndex = { ...store.text, add: async (_tx, _corpus, more) => void documents.push(more) };
-  const gathering = { ...services, store: { ...store, text } };
-  return store.db.transaction().execute(async (tx) => {
+  return services.store.db.transaction().execute(async (tx) => {
     const sessions: (Session | null)[] = [];
     for (const newcomer of newcomers)
       sessions.push(
-        (await claim(tx, services, newcomer)) ? await create(tx, gathering, newcomer, name) : null,
+        (await claim(tx, services, newcomer)) ? await create(tx, services, indexer, newcomer, name) : null,
       );
-    await store.text.add(tx, "event", documents.flat());
+    await indexer.write(tx);
     return sessions;
   });
 }
@@ -67,7 +61,13 @@ async function claim(tx: Db, { caller, machine }: Services, { candidate }: Newco
   return true;
 }
 
-async function create(tx: Db, services: Services, { candidate, intake }: Newcomer, name?: string) {
+async function create(
+  tx: Db,
+  services: Services,
+  indexer: BatchIndexer,
+  { candidate, intake }: Newcomer,
+  name?: string,
+) {
   const { runtime, file, description } = candidate;
   const at = intake.startsAt ?? Math.floor(file.modifiedAt);
   const fields = { ...placeFor(services, description.cwd), runtime, created_at: at, last_used_at: at };
@@ -75,7 +75,7 @@ async function create(tx: Db, services: Services, { candidate, intake }: Newcome
     ? createSessionAfter(tx, services, description.title || description.firstPrompt || "", fields)
     : createSession(tx, services, name, fields));
   if (!session) throw nameTaken(name ?? "");
-  const log = new SessionLog(services, session);
+  const log = new SessionLog(services, session, indexer);
   await intake.store(tx, log, await addThread(tx, services, session, { runtime, nativeId: file.id }));
   return log.session;
 }

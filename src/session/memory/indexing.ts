@@ -3,8 +3,7 @@ import { stringsIn } from "../../context/inputs.ts";
 import type { Recorded, SessionEvent } from "../../core/events.ts";
 import { OWN_TOOL_PREFIX } from "../../core/tools.ts";
 import type { SearchHit } from "../../memory/types.ts";
-import type { Db, Store } from "../../store/store.ts";
-import { indexTerms } from "../../store/text/terms.ts";
+import type { Passage } from "../../store/text/terms.ts";
 import { keyOf } from "../../store/text/text-index.ts";
 
 /** What search finds in an event, if anything. A search by the agent would otherwise find itself. */
@@ -17,10 +16,8 @@ export function searchable(event: SessionEvent): { kind: SearchHit["kind"]; text
 }
 
 /** `events` must be in their stored form, so that no secret reaches the index. */
-export function indexEvents(tx: Db, store: Store, sessionId: number, events: Recorded[]): Promise<void> {
-  const documents = events.flatMap((event) => {
-    const terms = indexTerms(searchable(event)?.text ?? "");
-    return terms ? { key: keyOf(sessionId, event.seq), terms } : [];
+export const passagesOf = (sessionId: number, events: Recorded[]): Passage[] =>
+  events.flatMap((event) => {
+    const text = searchable(event)?.text;
+    return text ? { key: keyOf(sessionId, event.seq), text } : [];
   });
-  return store.text.add(tx, "event", documents);
-}

@@ -30,3 +30,13 @@ export function indexTerms(text: string): string {
   });
   return all.join(" ");
 }
+
+/** A text to index under a key. */
+export interface Passage {
+  key: number;
+  text: string;
+}
+
+/** The passages that have terms, as the index takes them. */
+export const withTerms = (passages: Passage[]): { key: number; terms: string }[] =>
+  passages.map(({ key, text }) => ({ key, terms: indexTerms(text) })).filter(({ terms }) => terms);
