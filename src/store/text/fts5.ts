@@ -12,6 +12,20 @@ const tableOf = (corpus: Corpus) => sql.table(`${corpus}_terms`);
 const between = (from: number, to: number) =>
   sql`rowid between cast(${from} as integer) and cast(${to} as integer)`;
 
+/** Every query builds its list anew, so this names whichever are fewer: the groups, or the gaps between them. */
+function within(groups: number[]) {
+  const first = groups.reduce((a, b) => Math.min(a, b));
+  const last = groups.reduce((a, b) => Math.max(a, b));
+  const span = last - first + 1;
+  const inRange = between(keysOfGroup(first)[0], keysOfGroup(last)[1]);
+  const isAmong = (ids: number[]) =>
+    sql`(rowid >> ${sql.lit(ITEM_BITS)} in (select value from json_each(${JSON.stringify(ids)})))`;
+  if (span >= 2 * groups.length) return sql`${inRange} and ${isAmong(groups)}`;
+  const wanted = new Set(groups);
+  const gaps = Array.from({ length: span }, (_, index) => first + index).filter((id) => !wanted.has(id));
+  return sql`${inRange} and not ${isAmong(gaps)}`;
+}
+
 function matchOf({ all, any }: Filter): string {
   const quoted = (terms: string[]) => terms.map((term) => `"${term}"`);
   return [...quoted(all), ...(any.length > 0 ? [`(${quoted(any).join(" OR ")})`] : [])].join(" AND ");
@@ -37,10 +51,7 @@ export const fts5: TextIndex = {
 
   async find(db, corpus, groups, filters) {
     const table = tableOf(corpus);
-    const [from] = keysOfGroup(groups.reduce((a, b) => Math.min(a, b)));
-    const [, to] = keysOfGroup(groups.reduce((a, b) => Math.max(a, b)));
-    const inGroups = sql`${between(from, to)}
-      and rowid >> ${sql.lit(ITEM_BITS)} in (select value from json_each(${JSON.stringify(groups)}))`;
+    const inGroups = within(groups);
     const found: number[][] = [];
     for (const filter of filters) {
       const match = matchOf(filter);
