@@ -92,8 +92,11 @@ export function accessRows(subject: Subject) {
   });
 
   test("neither changes nor creates what other programs run, and leaves nothing behind", async () => {
-    const { world, model, connect } = await setUp(subject, { files: { "app/.codex/config.toml": "" } });
+    const existing = [".codex/config.toml", ...(subject.guardsExistingSetup ? OTHER_SETUP : [])];
+    const files = Object.fromEntries(existing.map((file) => [`app/${file}`, ""]));
+    const { world, model, connect } = await setUp(subject, { files });
     const cwd = `${world.repo}/app`;
+    const before = readdirSync(cwd, { recursive: true });
     const connection = connect({ cwd });
     await connection.run("Warm up");
     const targets = [".codex/config.toml", ".git/config", ...OTHER_SETUP];
@@ -105,8 +108,8 @@ export function accessRows(subject: Subject) {
     expectCompleted(await connection.run("Go"));
     await connection.close();
     expect(model.last.results.at(-1)).toContain("Start");
-    expect(readdirSync(cwd, { recursive: true }).sort()).toEqual([".codex", ".codex/config.toml", "ok"]);
-    expect(world.read("app/.codex/config.toml")).toBe("");
+    expect(readdirSync(cwd, { recursive: true }).sort()).toEqual([...before, "ok"].sort());
+    for (const file of existing) expect(world.read(`app/${file}`)).toBe("");
   });
 
   test.each(["read-only", "workspace-write"])("%s keeps hidden paths from the agent", async (access) => {

@@ -4,5 +4,6 @@ import { conformance } from "./suite.ts";
 conformance({
   name: "codex exec",
   runtime: codexRuntime,
+  guardsExistingSetup: true,
   settings: { runtimes: { codex: { transport: "exec" } } },
 });

@@ -11,6 +11,8 @@ export interface Subject {
   settings?: object;
   /** By default the runtime's own choice. */
   model?: string;
+  /** Guards other programs' set-up files only where they exist, and so needs no stand-ins for them. */
+  guardsExistingSetup?: boolean;
 }
 
 const defaults = await loadSettings("/nonexistent");

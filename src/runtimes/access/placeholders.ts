@@ -22,13 +22,13 @@ for name in ${PROJECT_SETUP.join(" ")}; do [ -k $name ] && ours="$ours $name"; d
 rmdir $ours
 `;
 
-/** Makes a stand-in for each of `names` that the directory lacks, so that it can be frozen. The result lets them go. */
-export async function holdPlaceholders(
-  { access, cwd }: Pick<Policy, "access" | "cwd">,
-  names = PROJECT_SETUP,
-): Promise<() => Promise<void>> {
+/** Makes a stand-in for each guarded name that the directory lacks, so that it can be frozen. The result lets them go. */
+export async function holdPlaceholders({
+  access,
+  cwd,
+}: Pick<Policy, "access" | "cwd">): Promise<() => Promise<void>> {
   if (process.platform !== "linux" || access !== "workspace-write") return async () => {};
-  const holder = spawn("/bin/sh", ["-c", HOLDER, "sh", ...names], {
+  const holder = spawn("/bin/sh", ["-c", HOLDER, "sh", ...PROJECT_SETUP], {
     cwd,
     // It runs unconfined, so the system's own programs come first.
     env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },

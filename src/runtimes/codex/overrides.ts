@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { PROJECT_SETUP } from "../access/policy.ts";
 import type { ConnectOptions } from "../contract.ts";
@@ -14,12 +15,13 @@ export const PROFILE = "muster";
 /** The name of Muster's tool server where the user's settings have taken its own. */
 export const SPARE_SERVER = "muster_session";
 
-/** Codex guards `.git` and its own folder. For these its stand-ins would be files that git lists, so Muster holds folders. */
-export const OTHERS_SETUP = PROJECT_SETUP.filter((name) => name !== ".git" && name !== ".codex");
+/** Codex guards `.git` and its own folder by itself. */
+const OTHERS_SETUP = PROJECT_SETUP.filter((name) => name !== ".git" && name !== ".codex");
 
 function profileOf({ access, cwd, hidden }: Confined): Value {
   if (access === "full") return { filesystem: { ":root": "write" }, network: { enabled: true } };
-  const frozen = access === "read-only" ? [] : OTHERS_SETUP.map((name) => join(cwd, name));
+  // Guarding a missing one would take a stand-in in the user's directory for the whole turn.
+  const frozen = access === "read-only" ? [] : OTHERS_SETUP.map((name) => join(cwd, name)).filter(existsSync);
   return {
     extends: access === "read-only" ? ":read-only" : ":workspace",
     filesystem: Object.fromEntries([

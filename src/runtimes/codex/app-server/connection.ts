@@ -1,4 +1,3 @@
-import { holdPlaceholders } from "../../access/placeholders.ts";
 import { damageSince } from "../../checkpoint.ts";
 import type { Connection, ConnectOptions, RuntimeEvent, TurnRequest } from "../../contract.ts";
 import { WIND_DOWN_MS } from "../../endings.ts";
@@ -8,7 +7,7 @@ import { withEnding } from "../ending.ts";
 import { checkPromptSize, gone } from "../failures.ts";
 import type { Install } from "../install.ts";
 import { lateInstructions } from "../instructions.ts";
-import { confinement, OTHERS_SETUP, PROFILE } from "../overrides.ts";
+import { confinement, PROFILE } from "../overrides.ts";
 import { codexSweeper } from "../placeholders.ts";
 import { OWN_ID } from "../rollout/records.ts";
 import { Client } from "./client.ts";
@@ -24,8 +23,6 @@ export class AppServerConnection implements Connection {
   private readonly sweep: () => void;
   private thread: Thread | undefined;
   private turnId: unknown;
-  /** Set for as long as a command may be running. */
-  private placeholders: ReturnType<typeof holdPlaceholders> | undefined;
   /** The last turn completed, and no command or sub-agent of any turn can still be at work. */
   private isIdle = false;
   private checkpoint: string | undefined;
@@ -57,7 +54,6 @@ export class AppServerConnection implements Connection {
     } finally {
       signal.removeEventListener("abort", interrupt);
       this.turnId = undefined;
-      if (this.isIdle) await this.dropPlaceholders();
     }
   }
 
@@ -65,7 +61,6 @@ export class AppServerConnection implements Connection {
     // An idle Codex has only its databases to close, which no one need wait for.
     if (this.isIdle) this.client.release();
     else await this.client.stop().then(this.sweep);
-    await this.dropPlaceholders();
     await this.tools?.then((server) => server.close()).catch(() => {});
   }
 
@@ -80,9 +75,7 @@ export class AppServerConnection implements Connection {
     yield { type: "thread", id: thread.id };
 
     const threadId = thread.id;
-    this.placeholders ??= holdPlaceholders(this.options, OTHERS_SETUP);
     if (items.length > 0) await this.client.request("thread/inject_items", { threadId, items });
-    await this.placeholders;
     const { turn } = await this.client.request("turn/start", {
       threadId,
       input: [{ type: "text", text: prompt.toWellFormed() }],
@@ -96,12 +89,6 @@ export class AppServerConnection implements Connection {
     const completed = yield* new Turn(this.client, thread, this.options.approve).follow(this.turnId);
     this.isIdle = completed && !thread.progress.leftWork;
     return completed;
-  }
-
-  private async dropPlaceholders(): Promise<void> {
-    const { placeholders } = this;
-    this.placeholders = undefined;
-    await placeholders?.then((letGo) => letGo());
   }
 
   private interrupt(): void {

@@ -1,4 +1,3 @@
-import { holdPlaceholders } from "../../access/placeholders.ts";
 import { runCommand } from "../../checks.ts";
 import type { Connection, ConnectOptions, RuntimeEvent, TurnRequest } from "../../contract.ts";
 import { type JsonObject, objectOf } from "../../json.ts";
@@ -9,7 +8,6 @@ import { withEnding } from "../ending.ts";
 import { checkPromptSize, earlyExit, Failed, gone, turnFailure } from "../failures.ts";
 import type { Install } from "../install.ts";
 import { lateInstructions } from "../instructions.ts";
-import { OTHERS_SETUP } from "../overrides.ts";
 import { codexSweeper } from "../placeholders.ts";
 import { Progress } from "../progress.ts";
 import { resumePatiently, verifyThread } from "../resume.ts";
@@ -43,14 +41,12 @@ export class ExecConnection implements Connection {
     const { signal } = request;
     const stop = () => this.close();
     signal.addEventListener("abort", stop);
-    const letGo = await holdPlaceholders(this.options, OTHERS_SETUP);
     try {
       const rolloutPath = () => this.threadId && this.install.rollouts.find(this.threadId)?.path;
       const { checkpoint } = yield* withEnding({ events: this.turn(request), signal, stop, rolloutPath });
       if (this.threadId) this.resume = { id: this.threadId, checkpoint: checkpoint ?? null };
     } finally {
       signal.removeEventListener("abort", stop);
-      await letGo();
     }
   }
 
