@@ -53,6 +53,9 @@ export interface ImportResult {
   titleLines: number[];
 }
 
+/** Reaches a memory through a session that sees it, wherever that session is. */
+type SeenBy = Pick<ReadOptions, "session">;
+
 /** The memory, as the caller may see it. One that the caller may not see is `not-found`. */
 export interface Memories {
   /** Text that the same lanes already hold is not added again: that memory comes back. */
@@ -63,13 +66,13 @@ export interface Memories {
   lanes(options?: Pick<ReadOptions, "session">): Promise<MemoryLane[]>;
   /** Best first. Default: ten. */
   search(query: string, options?: ReadOptions): Promise<Memory[]>;
-  get(id: string, options?: Pick<ReadOptions, "session">): Promise<MemoryDetail>;
+  get(id: string, options?: SeenBy): Promise<MemoryDetail>;
   /** Corrects or pins a memory. Old text stays in its history, and is never recalled. */
-  edit(id: string, changes: { text?: string; pinned?: boolean }): Promise<Memory>;
+  edit(id: string, changes: { text?: string; pinned?: boolean }, options?: SeenBy): Promise<Memory>;
   /** Moves a memory to other lanes. */
-  promote(id: string, scopes: string[]): Promise<Memory>;
+  promote(id: string, scopes: string[], options?: SeenBy): Promise<Memory>;
   /** Erases a memory and its history from the database's files, and gives what it was. */
-  forget(id: string): Promise<Memory>;
+  forget(id: string, options?: SeenBy): Promise<Memory>;
   /** Adds all of JSON Lines or a Markdown list, or nothing. `source` names the file in errors. */
   import(content: string, options?: WriteOptions & { source?: string }): Promise<ImportResult>;
 }

@@ -109,3 +109,18 @@ test.each(RUNTIMES)("%s cannot make a plain folder pass for another project", as
   expect(await knownAt(cwd)).toEqual([]);
   expect((await chat(["-c", "work", "Which database?"], { cwd })).sent).not.toContain("Heron");
 });
+
+test("a memory of another workspace is reached through a session there", async () => {
+  const { world, at, chat, muster, knownAt } = await setUpPlaces();
+  const other = world.repository("other");
+  const { id } = await (await at(other)).add("The database is Heron");
+  await chat(["-s", "there", "Hello"], { cwd: other });
+  expect((await world.muster(["memory", "show", id])).stderr).toContain("add --session NAME");
+  const there = (...args) => muster("memory", ...args, "--session", "there");
+  await there("edit", id, "The database is Egret");
+  await there("promote", id, "--scope", "workspace");
+  expect(await there("show", id)).toMatchObject({ text: "The database is Egret", scopes: ["workspace"] });
+  expect([await knownAt(world.repo), await knownAt(other)]).toEqual([[], ["The database is Egret"]]);
+  await there("forget", id);
+  expect(await knownAt(other)).toEqual([]);
+});

@@ -13,6 +13,7 @@ const SESSION = ["--session <name>", "see what this session sees"] as const;
 interface WriteFlags {
   scope?: string[];
   pin?: boolean;
+  session?: string;
 }
 
 export function define(memory: Command): void {
@@ -65,8 +66,9 @@ export function define(memory: Command): void {
   memory
     .command("show <id>")
     .description("Show a memory whole, with its source and what it said before.")
-    .action(async (id: string) =>
-      printResult(memory, await using((memories) => memories.get(id)), printMemory),
+    .option(...SESSION)
+    .action(async (id: string, options: ReadOptions) =>
+      printResult(memory, await using((memories) => memories.get(id, options)), printMemory),
     );
 
   memory
@@ -74,7 +76,8 @@ export function define(memory: Command): void {
     .description("Correct a memory. The old text stays in its history, and is never recalled.")
     .option("--pin", "make it a standing rule")
     .option("--no-pin", "recall it only when it is relevant")
-    .action((id: string, words: string[], { pin }: WriteFlags) => {
+    .option(...SESSION)
+    .action((id: string, words: string[], { pin, session }: WriteFlags) => {
       const text = words.length > 0 ? words.join(" ") : undefined;
       if (text === undefined && pin === undefined)
         throw new MusterError(
@@ -82,21 +85,25 @@ export function define(memory: Command): void {
           "There is nothing to change.",
           "Give the new text, --pin or --no-pin.",
         );
-      return using((memories) => memories.edit(id, { text, pinned: pin })).then(done("Changed"));
+      return using((memories) => memories.edit(id, { text, pinned: pin }, { session })).then(done("Changed"));
     });
 
   memory
     .command("promote <id>")
     .description("Move a memory to other scopes, such as out of the session that wrote it.")
     .requiredOption(SCOPE, SCOPE_HELP, collect)
-    .action((id: string, { scope = [] }: WriteFlags) =>
-      using((memories) => memories.promote(id, scope)).then(done("Moved")),
+    .option(...SESSION)
+    .action((id: string, { scope = [], session }: WriteFlags) =>
+      using((memories) => memories.promote(id, scope, { session })).then(done("Moved")),
     );
 
   memory
     .command("forget <id>")
     .description("Erase a memory and its history for good.")
-    .action((id: string) => using((memories) => memories.forget(id)).then(done("Forgot")));
+    .option(...SESSION)
+    .action((id: string, options: ReadOptions) =>
+      using((memories) => memories.forget(id, options)).then(done("Forgot")),
+    );
 
   memory
     .command("import <file>")

@@ -38,23 +38,23 @@ export function memoryApi(services: Services): Memories {
       const memory = await findMemory(services, id, session);
       return { ...publicForm(memory), history: await historyOf(db, memory) };
     },
-    async edit(id, { text, pinned }) {
+    async edit(id, { text, pinned }, { session } = {}) {
       const changes = {
         text: text === undefined ? undefined : storableText(services, text),
         pinned: flag(pinned),
       };
-      return publicForm(await changeMemory(services, await findMemory(services, id), changes));
+      return publicForm(await changeMemory(services, await findMemory(services, id, session), changes));
     },
-    async promote(id, scopes) {
-      const memory = await findMemory(services, id);
+    async promote(id, scopes, { session: seenBy } = {}) {
+      const memory = await findMemory(services, id, seenBy);
       const { session } = memory.scope.lanes;
       // What a session learnt belongs to its own workspace, wherever the person promoting it stands.
-      const from = session === null ? undefined : await heldById(services, session);
+      const from = session === null ? await heldIn(services, seenBy) : await heldById(services, session);
       const lanes = await lanesNamed(services, scopes, from?.workspace);
       return publicForm(await changeMemory(services, memory, { lanes }));
     },
-    async forget(id) {
-      const memory = await findMemory(services, id);
+    async forget(id, { session } = {}) {
+      const memory = await findMemory(services, id, session);
       await eraseMemory(services, memory);
       return publicForm(memory);
     },
@@ -83,6 +83,6 @@ async function findMemory(services: Services, id: string, seenBy?: string): Prom
   throw new MusterError(
     "not-found",
     `There is no memory "${id}" here.`,
-    "`muster memory list` shows the ids.",
+    "`muster memory list` shows the ids. For one in another workspace, add --session NAME.",
   );
 }
