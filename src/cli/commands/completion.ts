@@ -9,8 +9,10 @@ export function define(command: Command, wholeProgram: () => Promise<Command>): 
   command
     .description("Print a shell's completion script. For bash and zsh: source <(muster completion SHELL)")
     .addArgument(new Argument("<shell>").choices(Object.keys(SCRIPTS)))
-    .argument("[words...]", "what the script passes, to get the candidates for the last word")
-    .action(async (shell: string, words: string[]) => {
+    .allowExcessArguments()
+    .action(async (shell: string) => {
+      // Only the scripts pass words, so the help leaves them out.
+      const words = command.args.slice(1);
       if (words.length > 0) return printCandidates(command, await wholeProgram(), words);
       printResult(command, { shell, script: SCRIPTS[shell] }, ({ script }) => stdout.line(script));
     });
