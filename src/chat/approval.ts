@@ -1,3 +1,4 @@
+import { labelOf } from "../cli/step-label.ts";
 import type { ApprovalRequest } from "../index.ts";
 import type { App } from "./app.ts";
 import { question } from "./dialogs.ts";
@@ -19,7 +20,7 @@ async function askAbout(app: App, { tool, action, reason }: ApprovalRequest): Pr
   const lines = wrapped("", shown(action), view.width - 4);
   view.print([
     "",
-    ...wrapped(warning("! "), `${bold(shown(tool))} needs your approval`, view.width),
+    ...wrapped(warning("! "), `Approval needed: ${bold(shown(labelOf(tool)))}`, view.width),
     ...(reason ? wrapped("  ", dim(shown(reason)), view.width) : []),
     ...lines.map((line) => warning("  │ ") + line),
   ]);

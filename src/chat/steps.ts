@@ -1,5 +1,5 @@
 import { oneLine } from "../cli/output.ts";
-import { describeCall } from "../cli/turn-printer.ts";
+import { describeCall } from "../cli/step-label.ts";
 import { plural, type ToolCall, type ToolResult } from "../index.ts";
 import { cut, hanging, shown } from "./text.ts";
 import { bad, bold, dim, good, warning } from "./theme.ts";

@@ -1,21 +1,8 @@
-import {
-  formatTokens,
-  formatUsd,
-  promptTokens,
-  type ToolCall,
-  type TurnEvent,
-  type TurnResult,
-} from "../index.ts";
+import { formatTokens, formatUsd, promptTokens, type TurnEvent, type TurnResult } from "../index.ts";
 import { liveChangePrinter, printChangeSummary } from "./changes-printer.ts";
 import { notice, oneLine, plain, stderr, stdout } from "./output.ts";
 import { wasteText } from "./spending.ts";
-
-/** A tool call in a few words: its name, and the input that says most about it. */
-export function describeCall({ name, input }: ToolCall): string {
-  const telling = ["cmd", "command", "file_path", "path", "pattern", "query"].map((key) => input[key]);
-  const subject = [...telling, ...Object.values(input)].find((value) => typeof value === "string");
-  return `${name.replace(/^mcp__(?:muster__)?/, "")} ${subject ?? ""}`;
-}
+import { describeCall } from "./step-label.ts";
 
 /** Prints a turn for people: replies on stdout as they stream, and everything else on stderr. */
 export function turnPrinter(): (event: TurnEvent) => void {

@@ -1,6 +1,6 @@
 import { oneLine } from "../../cli/output.ts";
 import { wasteText } from "../../cli/spending.ts";
-import { describeCall } from "../../cli/turn-printer.ts";
+import { describeCall } from "../../cli/step-label.ts";
 import {
   formatTokens,
   formatUsd,
