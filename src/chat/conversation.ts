@@ -18,6 +18,8 @@ export class Conversation {
   fresh = false;
   /** The latest prompt as the record has it, which is without secrets. */
   lastPrompt = "";
+  /** A notice that the briefing has given already, and the next turn need not repeat. */
+  briefed: string | null = null;
   /** What was chosen for this session, which a new one takes over. */
   settings: ChatSettings = {};
   private current: { chat: Chat; status: Status } | undefined;
@@ -51,6 +53,7 @@ export class Conversation {
     await this.current?.chat.close();
     this.current = { chat, status: { ...setup, contextTokens: null, spent: null } };
     this.fresh = fresh;
+    this.briefed = null;
     this.settings = {
       fold: options.fold,
       budgetUsd: options.budgetUsd,
@@ -62,7 +65,10 @@ export class Conversation {
   async *turn(prompt: string, signal: AbortSignal): AsyncGenerator<TurnEvent> {
     const { chat, status } = this.opened;
     const context = this.fresh ? "fresh" : undefined;
+    const { briefed } = this;
+    this.briefed = null;
     for await (const event of chat.turn(prompt, { ...this.always, context, signal })) {
+      if (event.type === "notice" && event.text === briefed) continue;
       if (event.type === "turn.started") status.name = event.session;
       if (event.type === "thread") this.fresh = false;
       if (event.type === "usage" && !event.source) status.contextTokens = promptTokens(event.usage);
@@ -91,6 +97,17 @@ export class Conversation {
       contextTokens: seen?.contextTokens ?? session?.outlook?.contextTokens ?? null,
       spent: session,
     };
+  }
+
+  /** Catches up with what other processes did to the session, and says whether it still exists. */
+  async refresh(): Promise<boolean> {
+    try {
+      await this.configure();
+      return true;
+    } catch (error) {
+      if (error instanceof MusterError && error.code === "not-found") return false;
+      throw error;
+    }
   }
 
   private get opened(): { chat: Chat; status: Status } {

@@ -43,6 +43,9 @@ export async function chatOnTerminal(
   } finally {
     view.screen.stop();
   }
-  const { name } = app.conversation;
-  if (name !== undefined) notice(`\nContinue with: ${resumeCommand(name)}`);
+  const { conversation } = app;
+  // A store that cannot be reached now may well be there later.
+  const exists = await conversation.refresh().catch(() => true);
+  const { name } = conversation;
+  if (exists && name !== undefined) notice(`\nContinue with: ${resumeCommand(name)}`);
 }

@@ -19,15 +19,16 @@ const BINDINGS: [KeyId, (app: App) => boolean][] = [
     (app) => {
       if (interrupt(app)) return true;
       if (isBlank(app)) app.exit();
-      else app.view.editor.setText("");
+      else app.view.editor.putAside();
       return true;
     },
   ],
   [
     "ctrl+d",
     (app) => {
-      if (isBlank(app)) app.exit();
-      return isBlank(app);
+      const leaves = app.view.editor.isEmpty && (!app.view.dialog || app.view.live !== undefined);
+      if (leaves) app.exit();
+      return leaves;
     },
   ],
   [

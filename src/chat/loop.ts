@@ -1,7 +1,7 @@
 import type { ChatOptions, ChatSettings, Muster, MusterOptions, TurnOptions } from "../index.ts";
 import type { App } from "./app.ts";
 import { approver } from "./approval.ts";
-import { commandIn } from "./commands/table.ts";
+import { commandIn, isExit } from "./commands/table.ts";
 import { completionFor } from "./completion.ts";
 import { Conversation } from "./conversation.ts";
 import type { Dialog } from "./dialogs.ts";
@@ -29,7 +29,7 @@ export class Loop implements App {
   ) {
     this.conversation = new Conversation(muster, { fallbacks, timeoutMs, wait, approve: approver(this) });
     this.view = new View(() => this.conversation.status);
-    this.view.editor.onSubmit = (line) => this.enter(line);
+    this.view.editor.onLine = (line) => this.enter(line);
   }
 
   get isBusy(): boolean {
@@ -47,7 +47,7 @@ export class Loop implements App {
   }
 
   enter(line: string): void {
-    if (line === "/exit") this.exit();
+    if (isExit(line)) this.exit();
     else if (line !== "") this.view.queued.push(line);
     this.wake();
   }
@@ -90,7 +90,8 @@ export class Loop implements App {
     try {
       const command = commandIn(line);
       if (!command) return await runPrompt(this, line);
-      view.editor.addToHistory(shown(line));
+      view.editor.addToHistory(line);
+      await this.conversation.refresh();
       await command(this);
       return true;
     } catch (error) {

@@ -27,6 +27,10 @@ export class TurnView {
     private readonly view: View,
   ) {}
 
+  get started(): boolean {
+    return this.session !== undefined;
+  }
+
   render(width: number): string[] {
     const steps = [...this.running.values()].flatMap((call) => stepLines(call, undefined, width));
     return [...this.reply.render(width), ...steps];

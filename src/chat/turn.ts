@@ -1,8 +1,6 @@
-import { errorOf } from "../cli/errors.ts";
 import { MusterError, type TurnResult } from "../index.ts";
 import type { App } from "./app.ts";
 import { offerAfterLimit, offerWhenNotReady } from "./offers.ts";
-import { shown } from "./text.ts";
 import { warning } from "./theme.ts";
 import { TurnView } from "./turn-view.ts";
 
@@ -19,21 +17,29 @@ export async function runPrompt(app: App, prompt: string): Promise<boolean> {
       if (event.type === "turn.ended") result = event;
       await turn.show(event);
     }
+  } catch (error) {
+    // A prompt that was refused is in no record, so it goes back to the editor with whatever is queued.
+    if (!turn.started) view.queued.unshift(prompt);
+    throw (await conversation.refresh()) ? error : deleted(conversation.existing);
   } finally {
     await turn.finish();
     view.live = undefined;
   }
   await conversation.configure();
-  view.editor.addToHistory(shown(conversation.lastPrompt));
+  view.editor.addToHistory(conversation.lastPrompt);
   if (result && result.status !== "completed") await explain(app, result);
   return result?.status === "completed";
 }
 
-/** The library's hints for a limit are commands for a shell. Here there is a key for that. */
+const deleted = (name: string) =>
+  new MusterError("not-found", `The session "${name}" has been deleted.`, "/new starts another.");
+
+/** The library's hints say how to go on from a shell. Here that takes a key, or two words. */
 async function explain(app: App, result: TurnResult): Promise<void> {
   const { error } = result;
   if (!error) return app.view.say("Interrupted. The steps so far are saved.", warning);
-  if (error.kind !== "limit") app.view.sayError(errorOf(result));
+  const hint = error.hint?.replace(/muster chat -c .* "go on"$/, 'say "go on".');
+  if (error.kind !== "limit") app.view.sayError(new MusterError("failed", error.message, hint));
   if (error.kind === "auth" || error.kind === "unavailable") return offerWhenNotReady(app);
   if (error.kind !== "limit") return;
   const reset = error.resetsAt && `The limit resets at ${new Date(error.resetsAt).toLocaleString()}.`;

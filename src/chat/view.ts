@@ -70,7 +70,7 @@ export class View {
 
   /** Puts lines that did not run back in the editor, ahead of what is being typed. */
   giveBack(lines: string[]): void {
-    if (lines.length > 0) this.editor.setText([...lines, this.editor.getExpandedText()].join("\n").trimEnd());
+    if (lines.length > 0) this.editor.setText([...lines, this.editor.typed].join("\n").trimEnd());
   }
 
   /** Shows a dialog in the editor's place. `undefined` means that it was dismissed. */

@@ -20,6 +20,7 @@ export async function welcome(app: App): Promise<void> {
   if (conversation.name === undefined) return;
   const briefing = await muster.sessions.briefing(conversation.name);
   view.print(["", ...briefingLines(briefing, view.width - 2).map((line) => cut(`  ${line}`, view.width))]);
+  conversation.briefed = briefing.drift.notice;
   if (briefing.outlook?.freshPays && !conversation.fresh)
     offer(app, "takes the fresh thread, which costs less", "/fresh");
 }
@@ -29,5 +30,5 @@ async function loadHistory({ muster, view, conversation }: App): Promise<void> {
   const name = conversation.name ?? (await muster.sessions.list({ here: true, limit: 1 }))[0]?.name;
   if (name === undefined) return;
   const { turns } = await muster.sessions.show(name, { count: HISTORY_TURNS });
-  for (const { prompt, origin } of turns) if (origin !== "undo") view.editor.addToHistory(shown(prompt));
+  for (const { prompt, origin } of turns) if (origin !== "undo") view.editor.addToHistory(prompt);
 }

@@ -14,7 +14,7 @@ export function briefingLines(briefing: Briefing, width = stdout.columns): strin
   const rows: Row[] = [
     ...lastTurnRows(briefing, width),
     ...driftRows(briefing),
-    ["Spent", `${costText(spent)} on ${formatTokens(totalTokens(spent.usage))} tokens`],
+    ["Spent", `${formatTokens(totalTokens(spent.usage))} tokens, ${costText(spent)}`],
     ...(outlook ? outlookRows(outlook) : []),
   ];
   return rows.map(

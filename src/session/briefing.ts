@@ -1,5 +1,6 @@
 import type { Services } from "../store/services.ts";
 import { changesApi } from "./changes/api.ts";
+import { driftText } from "./changes/events.ts";
 import { showSession } from "./show.ts";
 import type { Briefing } from "./types.ts";
 
@@ -18,7 +19,11 @@ export async function briefingFor(services: Services, name: string): Promise<Bri
   return {
     last,
     undone: last !== null && turns.at(-1)?.changes?.undoes === last.turn,
-    drift: { count: drift.length, files: drift.slice(0, DRIFT_FILES) },
+    drift: {
+      count: drift.length,
+      files: drift.slice(0, DRIFT_FILES),
+      notice: drift.length > 0 ? driftText(drift) : null,
+    },
     spent: { usage, costUsd, runs, unpricedRuns, incompleteRuns, waste },
     outlook,
   };

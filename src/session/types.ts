@@ -162,7 +162,12 @@ export interface Briefing {
   /** That turn's file changes have just been taken back. */
   undone: boolean;
   /** What has changed in the session's directory since, with the first twenty files. */
-  drift: { count: number; files: FileChange[] };
+  drift: {
+    count: number;
+    files: FileChange[];
+    /** The notice in which the next turn will report these, unless more changes by then. */
+    notice: string | null;
+  };
   spent: Spending;
   outlook: Outlook | null;
 }

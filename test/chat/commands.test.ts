@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { costing, createWorld, say, together } from "../support/world.ts";
+import { costing, createWorld, say, together, until } from "../support/world.ts";
 import { openChat } from "./terminal.ts";
 
 test("names, configures, forks and resumes sessions, and looks things up", async () => {
@@ -57,6 +57,8 @@ test("briefs on return, takes the fresh thread with one key, and recalls no secr
   expect(chat.text).not.toContain(secret);
   chat.press("C-c", "Tab");
   await chat.turn("Go on", "Started a fresh codex thread");
+  expect(world.model.last.text).toContain("changed on disk since the last turn");
+  expect(chat.text).not.toContain("changed on disk since the last turn");
   const { briefing } = (await world.muster(["sessions", "show", "work", "--json"])).json;
   expect(briefing).toMatchObject({ last: { prompt: "Go on", status: "completed" }, drift: { count: 0 } });
 });
@@ -69,6 +71,48 @@ test("completes a path, and sends several lines", async () => {
   chat.press("Tab", "C-j");
   await chat.turn("please");
   expect(world.model.last.prompt).toMatch(/^Read @README\.md ?\nplease$/);
+});
+
+test("sends a paste with its tabs and indentation, and keeps a cleared line", async () => {
+  const world = await createWorld({ settings: { runtime: "native" } });
+  const chat = await openChat(world);
+  for (const pasted of ["  all:\n\tcc ⇥ main.c", `\tfirst${"\n\tmore".repeat(20)}`]) {
+    const sent = world.model.requests.length;
+    chat.tmux("set-buffer", pasted);
+    chat.tmux("paste-buffer", "-p");
+    chat.press("Enter");
+    await until(() => world.model.requests.length > sent && !chat.text.includes("Esc interrupts"));
+    expect(world.model.last.prompt).toBe(pasted);
+  }
+  chat.type("a draft");
+  chat.press("C-c", "Up");
+  await chat.enter(", finished", "› a draft, finished");
+  expect(chat.lastLine).toMatch(/context · unpriced$/);
+});
+
+test("tells a command from a prompt, and speaks of no shell when a model is refused", async () => {
+  const world = await createWorld({ settings: { runtime: "native" } });
+  const chat = await openChat(world);
+  await chat.enter("/Help", "/remember TEXT");
+  await chat.enter("/model two words", "it has a space");
+  await chat.turn("/tmp is full");
+  expect(world.model.requests.map(({ prompt }) => prompt)).toEqual(["/tmp is full"]);
+  await chat.enter("/model nope/x", "uses nope/x");
+  await chat.enter("Hello", /say\s+"go\s+on"/);
+  await chat.enter("/quit", "Continue with");
+});
+
+test("follows a rename by another process, and loses no prompt to a deletion", async () => {
+  const world = await createWorld({ settings: { runtime: "native" } });
+  const chat = await openChat(world, "muster -s work; echo left$((0))");
+  await chat.turn("Hello");
+  await world.muster(["sessions", "rename", "work", "moved"]);
+  await chat.enter("/tokens", "moved #1");
+  await world.muster(["sessions", "delete", "moved", "--yes"]);
+  await chat.enter("A long thought", /has been deleted\.\s+\/new starts another\.\s+› A long thought/);
+  chat.press("C-c", "C-d");
+  await chat.shows("left0");
+  expect(chat.text).not.toContain("Continue with");
 });
 
 test("says what to install on a first run, and offers the demo", async () => {

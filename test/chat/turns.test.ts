@@ -72,11 +72,24 @@ test.each([
   expect(world.exists("../outside")).toBe(allowed);
 });
 
+test("leaves on Ctrl-D at an approval, which allows nothing", async () => {
+  const world = await createWorld();
+  world.model.script(
+    run("touch ../outside", { sandbox_permissions: "require_escalated", justification: "" }),
+  );
+  const chat = await openChat(world);
+  await chat.enter("Go", /Approval needed: run[\s\S]*y yes/);
+  chat.press("C-d");
+  await chat.shows("Continue with");
+  expect(world.exists("../outside")).toBe(false);
+});
+
 test("shows a diff card, and undoes the turn", async () => {
   const world = await createWorld();
   world.model.script(write("notes.txt", "alpha\nbeta\n"));
   const chat = await openChat(world);
   await chat.turn("Write notes");
+  expect(chat.text).toContain("✓ edit notes.txt\n");
   expect(chat.text).toContain("± A notes.txt  +2 -0\n  1 +alpha\n  2 +beta");
   expect(chat.text.match(/±/g)).toHaveLength(1);
   await chat.enter("/diff", "Turn 1: 1 file changed");

@@ -4,6 +4,8 @@ import type { App } from "../app.ts";
 
 export interface SlashCommand {
   name: string;
+  /** What other chats call it. */
+  alias?: string;
   /** How /help shows the argument. One without brackets is required. */
   argument?: string;
   summary: string;

@@ -8,6 +8,7 @@ const HITS = 8;
 
 export const tokens: SlashCommand = {
   name: "tokens",
+  alias: "cost",
   summary: "show this session's tokens and cost",
   async run({ muster, view, conversation }) {
     const report = await muster.tokens({ session: conversation.existing, limit: ROWS });

@@ -4,6 +4,7 @@ import type { SlashCommand } from "./command.ts";
 
 export const startNew: SlashCommand = {
   name: "new",
+  alias: "clear",
   argument: "[NAME]",
   summary: "start a session with this one's settings",
   run: (app, name) => openNew(app, name || undefined),

@@ -60,12 +60,15 @@ export const model: SlashCommand = {
     const { runtime, model } = app.conversation.status;
     if (typed === "")
       app.view.say(`${runtime} uses ${model ?? "its default model"}. /model MODEL changes that.`);
+    else if (/\s/.test(typed))
+      throw new MusterError("invalid", `"${typed}" is not a model's name: it has a space.`);
     else await change(app, { model: typed }, `The next turn uses ${typed}.`);
   },
 };
 
 export const access: SlashCommand = {
   name: "access",
+  alias: "permissions",
   argument: "[LEVEL]",
   summary: "change what the agent may do",
   choices: async () => ACCESS_CHOICES,
@@ -85,6 +88,7 @@ export const access: SlashCommand = {
 
 export const fresh: SlashCommand = {
   name: "fresh",
+  alias: "compact",
   summary: "go on in a new thread with folded history",
   run({ view, conversation }) {
     conversation.fresh = true;

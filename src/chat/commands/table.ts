@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { MusterError } from "../../index.ts";
 import type { App } from "../app.ts";
 import { wrapped } from "../text.ts";
@@ -30,7 +31,12 @@ const help: SlashCommand = {
   },
 };
 
-const exit: SlashCommand = { name: "exit", summary: "leave the chat", run: (app) => app.exit() };
+const exit: SlashCommand = {
+  name: "exit",
+  alias: "quit",
+  summary: "leave the chat",
+  run: (app) => app.exit(),
+};
 
 /** /help and completion both come from this table. */
 export const COMMANDS: SlashCommand[] = [
@@ -55,11 +61,18 @@ export const COMMANDS: SlashCommand[] = [
 
 const usageOf = ({ name, argument = "" }: SlashCommand) => `/${name} ${argument}`.trimEnd();
 
+const named = (word: string) =>
+  COMMANDS.find(({ name, alias }) => [name, alias].includes(word.toLowerCase()));
+
+/** Leaving does not wait in the queue. */
+export const isExit = (line: string): boolean => line.startsWith("/") && named(line.slice(1)) === exit;
+
 /** The command that a line gives, or `undefined` for a prompt, which may well start with a path. */
 export function commandIn(line: string): ((app: App) => unknown) | undefined {
-  const [, word, argument = ""] = /^\/([a-z]+)(?:\s+(.*))?$/s.exec(line) ?? [];
+  const [, word, argument = ""] = /^\/([a-z]*)(?:\s+(.*))?$/is.exec(line) ?? [];
   if (word === undefined) return undefined;
-  const command = COMMANDS.find(({ name }) => name === word);
+  const command = line === "/" ? help : named(word);
+  if (!command && argument !== "" && existsSync(`/${word}`)) return undefined;
   if (!command) return () => refuse(`There is no command /${word}.`, "/help lists them.");
   const fits = argument === "" ? !/^[A-Z]/.test(command.argument ?? "") : command.argument !== undefined;
   return (app) => (fits ? command.run(app, argument) : refuse(`Usage: ${usageOf(command)}`));

@@ -21,11 +21,14 @@ export function eventsFor(changeSet: ChangeSet): (Changes | MoreChanges)[] {
 }
 
 /** The first few files by name, quoted so that no name can pass for a sentence. */
-export function inBrief(files: FileChange[]): string {
+function inBrief(files: FileChange[]): string {
   const named = files.slice(0, NAMED_FILES).map(({ path, change }) => `${JSON.stringify(path)} (${change})`);
   const rest = files.length > NAMED_FILES ? ` and ${files.length - NAMED_FILES} more` : "";
   return named.join(", ") + rest;
 }
+
+export const driftText = (files: FileChange[]): string =>
+  `${plural(files.length, "file")} changed on disk since the last turn: ${inBrief(files)}.`;
 
 /** The rest of an undo's turn. The note is how the agent comes to hear of it. */
 export function undoEnding({ changeSet, failure }: Undone, runtime: string): SessionEvent[] {

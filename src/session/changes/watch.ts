@@ -3,7 +3,7 @@ import type { TurnEnded } from "../../core/events.ts";
 import { plural } from "../../core/format.ts";
 import type { Observation, Observer } from "../../observer/observer.ts";
 import type { Turn } from "../turn-state.ts";
-import { changesEvent, eventsFor, inBrief } from "./events.ts";
+import { changesEvent, driftText, eventsFor } from "./events.ts";
 
 const POLLING = "The system has no file watches left, so changes show late. Receipts are not affected.";
 
@@ -28,7 +28,7 @@ export class FileWatch {
     const { drift, polling } = this.observation;
     if (polling) await turn.notify(POLLING);
     if (drift.length > 0) {
-      const text = `${plural(drift.length, "file")} changed on disk since the last turn: ${inBrief(drift)}.`;
+      const text = driftText(drift);
       await turn.notify(text);
       await turn.record({ type: "note", text });
     }
