@@ -19,12 +19,10 @@ import { openServices } from "./store/services.ts";
 
 export type { Benchmark, BenchmarkOptions, Scores } from "./context/benchmark/types.ts";
 export type * from "./core/changes.ts";
-export { type ErrorCode, MusterError, messageOf } from "./core/errors.ts";
+export { type ErrorCode, MusterError } from "./core/errors.ts";
 export * from "./core/events.ts";
-export { formatTokens, formatUsd, plural } from "./core/format.ts";
 export type { Message } from "./core/messages.ts";
 export { CONTEXT_MODES, type ContextMode, FOLD_PROFILES, type FoldProfile } from "./core/options.ts";
-export { resumeCommand, shellWord } from "./core/shell.ts";
 export type { Tool } from "./core/tools.ts";
 export { promptTokens, totalTokens, type Usage } from "./core/usage.ts";
 export * from "./ledger/types.ts";

@@ -1,5 +1,6 @@
 import { fileLine } from "../cli/changes-printer.ts";
-import { type FileDiff, plural } from "../index.ts";
+import { plural } from "../core/format.ts";
+import type { FileDiff } from "../index.ts";
 import { cut, shown, wrapped } from "./text.ts";
 import { bad, bold, dim, good } from "./theme.ts";
 

@@ -1,11 +1,6 @@
 import { notice } from "../cli/output.ts";
-import {
-  type ChatOptions,
-  type Muster,
-  type MusterOptions,
-  resumeCommand,
-  type TurnOptions,
-} from "../index.ts";
+import { resumeCommand } from "../core/shell.ts";
+import type { ChatOptions, Muster, MusterOptions, TurnOptions } from "../index.ts";
 import { bindKeys } from "./keys.ts";
 import { Loop } from "./loop.ts";
 import { offerWhenNotReady } from "./offers.ts";

@@ -1,6 +1,7 @@
 import { visibleWidth } from "@earendil-works/pi-tui";
 import { costText } from "../cli/spending.ts";
-import { type ChatSetup, formatTokens, type Spending } from "../index.ts";
+import { formatTokens } from "../core/format.ts";
+import type { ChatSetup, Spending } from "../index.ts";
 import { cut, shown } from "./text.ts";
 import { accent, dim, warning } from "./theme.ts";
 

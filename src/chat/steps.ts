@@ -1,6 +1,7 @@
 import { oneLine } from "../cli/output.ts";
 import { describeCall } from "../cli/step-label.ts";
-import { plural, type ToolCall, type ToolResult } from "../index.ts";
+import { plural } from "../core/format.ts";
+import type { ToolCall, ToolResult } from "../index.ts";
 import { cut, hanging, shown } from "./text.ts";
 import { bad, bold, dim, good, warning } from "./theme.ts";
 

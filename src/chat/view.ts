@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Component } from "@earendil-works/pi-tui";
 import { oneLine } from "../cli/output.ts";
-import { MusterError, messageOf } from "../index.ts";
+import { messageOf } from "../core/errors.ts";
+import { MusterError } from "../index.ts";
 import type { Dialog } from "./dialogs.ts";
 import { PromptEditor } from "./prompt-editor.ts";
 import { Screen } from "./screen.ts";

@@ -1,4 +1,5 @@
-import { type Briefing, formatTokens, formatUsd, type Outlook, plural, totalTokens } from "../index.ts";
+import { formatTokens, formatUsd, plural } from "../core/format.ts";
+import { type Briefing, type Outlook, totalTokens } from "../index.ts";
 import { fileLine } from "./changes-printer.ts";
 import { ago, oneLine, stdout } from "./output.ts";
 import { costText } from "./spending.ts";

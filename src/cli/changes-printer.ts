@@ -1,4 +1,5 @@
-import { type ChangedFile, type ChangeSummary, type FileChange, type LineCounts, plural } from "../index.ts";
+import { plural } from "../core/format.ts";
+import type { ChangedFile, ChangeSummary, FileChange, LineCounts } from "../index.ts";
 import { notice, plain, stderr } from "./output.ts";
 
 const LETTERS = { added: "A", modified: "M", deleted: "D" };

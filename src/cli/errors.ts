@@ -1,4 +1,5 @@
-import { type ErrorCode, MusterError, messageOf, type TurnResult } from "../index.ts";
+import { messageOf } from "../core/errors.ts";
+import { type ErrorCode, MusterError, type TurnResult } from "../index.ts";
 import { plain, stderr } from "./output.ts";
 
 export const EXIT_CODES: Record<ErrorCode, number> = {

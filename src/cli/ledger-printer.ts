@@ -1,12 +1,5 @@
-import {
-  formatTokens,
-  type Grouping,
-  type LedgerReport,
-  type LedgerRow,
-  plural,
-  type Spending,
-  totalTokens,
-} from "../index.ts";
+import { formatTokens, plural } from "../core/format.ts";
+import { type Grouping, type LedgerReport, type LedgerRow, type Spending, totalTokens } from "../index.ts";
 import { notice, plain } from "./output.ts";
 import { costText, wasteText } from "./spending.ts";
 import { type Column, printTable } from "./table.ts";

@@ -1,4 +1,5 @@
-import { type ImportResult, type Memory, type MemoryDetail, plural } from "../index.ts";
+import { plural } from "../core/format.ts";
+import type { ImportResult, Memory, MemoryDetail } from "../index.ts";
 import { ago, notice, oneLine, plain, stdout } from "./output.ts";
 import { printTable } from "./table.ts";
 

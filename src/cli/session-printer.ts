@@ -1,11 +1,6 @@
-import {
-  type Briefing,
-  formatUsd,
-  plural,
-  type SessionDetail,
-  shellWord,
-  type TurnSummary,
-} from "../index.ts";
+import { formatUsd, plural } from "../core/format.ts";
+import { shellWord } from "../core/shell.ts";
+import type { Briefing, SessionDetail, TurnSummary } from "../index.ts";
 import { briefingLines } from "./briefing.ts";
 import { summaryText } from "./changes-printer.ts";
 import { ago, plain, stdout } from "./output.ts";

@@ -1,4 +1,5 @@
-import { formatTokens, formatUsd, type Spending, type Waste } from "../index.ts";
+import { formatTokens, formatUsd } from "../core/format.ts";
+import type { Spending, Waste } from "../index.ts";
 
 /** A cost, with a plus where some of the spend is unpriced or was not reported. */
 export function costText({ costUsd, unpricedRuns, incompleteRuns }: Spending): string {

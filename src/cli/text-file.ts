@@ -1,5 +1,6 @@
 import { createReadStream } from "node:fs";
-import { MusterError, messageOf } from "../index.ts";
+import { messageOf } from "../core/errors.ts";
+import { MusterError } from "../index.ts";
 
 const LARGEST_MB = 200;
 

@@ -1,4 +1,5 @@
-import { formatTokens, formatUsd, promptTokens, type TurnEvent, type TurnResult } from "../index.ts";
+import { formatTokens, formatUsd } from "../core/format.ts";
+import { promptTokens, type TurnEvent, type TurnResult } from "../index.ts";
 import { liveChangePrinter, printChangeSummary } from "./changes-printer.ts";
 import { notice, oneLine, plain, stderr, stdout } from "./output.ts";
 import { wasteText } from "./spending.ts";

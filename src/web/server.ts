@@ -3,7 +3,8 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
-import { type Muster, MusterError, messageOf } from "../index.ts";
+import { messageOf } from "../core/errors.ts";
+import { type Muster, MusterError } from "../index.ts";
 import { guard } from "./guard.ts";
 import { routes } from "./routes.tsx";
 

@@ -15,6 +15,13 @@ async function lastOf(events) {
   return last;
 }
 
+test("the package exports only these values", async () => {
+  expect(Object.keys(await import("../../dist/index.js")).sort()).toEqual([
+    ...["ACCESS_LEVELS", "CONTEXT_MODES", "FOLD_PROFILES", "GROUPINGS", "MusterError", "benchmark"],
+    ...["checkRuntimes", "openMuster", "promptTokens", "team", "totalTokens", "verifyReceipt"],
+  ]);
+});
+
 test("an abort signal interrupts a turn, which still ends with its closing event", async () => {
   const world = await createWorld();
   const muster = await open(world);

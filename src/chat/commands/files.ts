@@ -1,5 +1,6 @@
 import { caveatsOf, fileLine, summaryText } from "../../cli/changes-printer.ts";
-import { plural, type UndoPlan } from "../../index.ts";
+import { plural } from "../../core/format.ts";
+import type { UndoPlan } from "../../index.ts";
 import type { App } from "../app.ts";
 import { question } from "../dialogs.ts";
 import { diffCard } from "../diff-card.ts";

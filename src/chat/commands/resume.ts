@@ -1,6 +1,7 @@
 import type { SelectItem } from "@earendil-works/pi-tui";
 import { ago, oneLine } from "../../cli/output.ts";
-import { MusterError, plural } from "../../index.ts";
+import { plural } from "../../core/format.ts";
+import { MusterError } from "../../index.ts";
 import type { App } from "../app.ts";
 import { picker } from "../dialogs.ts";
 import { shown } from "../text.ts";

@@ -1,12 +1,7 @@
 import type { Command } from "commander";
-import {
-  type Adoption,
-  type AdoptionProgress,
-  MusterError,
-  plural,
-  resumeCommand,
-  type ThreadOnDisk,
-} from "../../index.ts";
+import { plural } from "../../core/format.ts";
+import { resumeCommand } from "../../core/shell.ts";
+import { type Adoption, type AdoptionProgress, MusterError, type ThreadOnDisk } from "../../index.ts";
 import { EXIT_CODES } from "../errors.ts";
 import { printResult, wantsJson, wholeNumber, withMuster } from "../invocation.ts";
 import { ago, notice, oneLine, plain, stderr, stdout } from "../output.ts";

@@ -1,12 +1,6 @@
 import { type Command, Option } from "commander";
-import {
-  type Benchmark,
-  type BenchmarkOptions,
-  benchmark,
-  formatTokens,
-  plural,
-  type Scores,
-} from "../../index.ts";
+import { formatTokens, plural } from "../../core/format.ts";
+import { type Benchmark, type BenchmarkOptions, benchmark, type Scores } from "../../index.ts";
 import { musterOptions, wantsJson } from "../invocation.ts";
 import { stdout } from "../output.ts";
 import { type Column, printTable } from "../table.ts";

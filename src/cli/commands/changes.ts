@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { type Patch, shellWord, type TurnChanges } from "../../index.ts";
+import { shellWord } from "../../core/shell.ts";
+import type { Patch, TurnChanges } from "../../index.ts";
 import { fileLine, pathText, printCaveats, summaryText } from "../changes-printer.ts";
 import { wantsJson, wholeNumber, withMuster } from "../invocation.ts";
 import { notice, plain, stdout } from "../output.ts";

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { plural, type Verdict, verifyReceipt } from "../../index.ts";
+import { plural } from "../../core/format.ts";
+import { type Verdict, verifyReceipt } from "../../index.ts";
 import { pathText } from "../changes-printer.ts";
 import { EXIT_CODES } from "../errors.ts";
 import { printResult, wholeNumber, withMuster } from "../invocation.ts";

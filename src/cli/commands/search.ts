@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { type Muster, MusterError, resumeCommand, type SearchOptions } from "../../index.ts";
+import { resumeCommand } from "../../core/shell.ts";
+import { type Muster, MusterError, type SearchOptions } from "../../index.ts";
 import { printResult, wholeNumber, withMuster } from "../invocation.ts";
 import { oneLine } from "../output.ts";
 import { type Hit, printHits } from "../search-printer.ts";

@@ -1,13 +1,9 @@
 import { createReadStream } from "node:fs";
 import type { Command } from "commander";
-import {
-  type Imported,
-  type ImportOptions,
-  MusterError,
-  messageOf,
-  plural,
-  resumeCommand,
-} from "../../index.ts";
+import { messageOf } from "../../core/errors.ts";
+import { plural } from "../../core/format.ts";
+import { resumeCommand } from "../../core/shell.ts";
+import { type Imported, type ImportOptions, MusterError } from "../../index.ts";
 import { printResult, withMuster } from "../invocation.ts";
 import { notice, plain, stdout } from "../output.ts";
 

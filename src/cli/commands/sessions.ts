@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { plural, type SessionSummary } from "../../index.ts";
+import { plural } from "../../core/format.ts";
+import type { SessionSummary } from "../../index.ts";
 import { confirm, printResult, wantsJson, wholeNumber, withMuster } from "../invocation.ts";
 import { ago, notice, plain, stdout } from "../output.ts";
 import { printSession } from "../session-printer.ts";

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { type Member, type MoveReport, MusterError, plural, team } from "../../index.ts";
+import { plural } from "../../core/format.ts";
+import { type Member, type MoveReport, MusterError, team } from "../../index.ts";
 import { musterOptions, printResult } from "../invocation.ts";
 import { notice, plain, stdout } from "../output.ts";
 import { printTable } from "../table.ts";

@@ -1,5 +1,7 @@
 import type { Command } from "commander";
-import { plural, shellWord, type UndoPlan, type UndoResult } from "../../index.ts";
+import { plural } from "../../core/format.ts";
+import { shellWord } from "../../core/shell.ts";
+import type { UndoPlan, UndoResult } from "../../index.ts";
 import { fileLine } from "../changes-printer.ts";
 import { confirm, printResult, wholeNumber, withMuster } from "../invocation.ts";
 import { notice, plain, stderr, stdout } from "../output.ts";

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { plural, type Verification } from "../../index.ts";
+import { plural } from "../../core/format.ts";
+import type { Verification } from "../../index.ts";
 import { EXIT_CODES } from "../errors.ts";
 import { printResult, withMuster } from "../invocation.ts";
 import { plain, stdout } from "../output.ts";

@@ -1,12 +1,6 @@
 import { caveatsOf, pathText } from "../../cli/changes-printer.ts";
-import {
-  type ChangedFile,
-  type Changes,
-  type FileChange,
-  type LineCounts,
-  plural,
-  type Recorded,
-} from "../../index.ts";
+import { plural } from "../../core/format.ts";
+import type { ChangedFile, Changes, FileChange, LineCounts, Recorded } from "../../index.ts";
 import { link } from "../address.ts";
 import { count } from "./text.tsx";
 

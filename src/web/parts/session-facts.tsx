@@ -1,12 +1,7 @@
 import { costText } from "../../cli/spending.ts";
-import {
-  formatTokens,
-  formatUsd,
-  resumeCommand,
-  type SessionDetail,
-  type TurnSummary,
-  totalTokens,
-} from "../../index.ts";
+import { formatTokens, formatUsd } from "../../core/format.ts";
+import { resumeCommand } from "../../core/shell.ts";
+import { type SessionDetail, type TurnSummary, totalTokens } from "../../index.ts";
 import { link, turnLink } from "../address.ts";
 import { BarChart } from "./chart.tsx";
 import { Ago, count } from "./text.tsx";

@@ -1,9 +1,8 @@
 import { oneLine } from "../../cli/output.ts";
 import { wasteText } from "../../cli/spending.ts";
 import { describeCall } from "../../cli/step-label.ts";
+import { formatTokens, formatUsd } from "../../core/format.ts";
 import {
-  formatTokens,
-  formatUsd,
   type Memory,
   promptTokens,
   type Recorded,

@@ -1,14 +1,6 @@
 import { costText } from "../../cli/spending.ts";
-import {
-  formatTokens,
-  formatUsd,
-  type LedgerRow,
-  type Muster,
-  MusterError,
-  plural,
-  type Spending,
-  totalTokens,
-} from "../../index.ts";
+import { formatTokens, formatUsd, plural } from "../../core/format.ts";
+import { type LedgerRow, type Muster, MusterError, type Spending, totalTokens } from "../../index.ts";
 import { link, numberIn, type Query } from "../address.ts";
 import { BarChart } from "../parts/chart.tsx";
 import { Empty, Page } from "../parts/page.tsx";

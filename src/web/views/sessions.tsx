@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { costText } from "../../cli/spending.ts";
-import { formatTokens, type Muster, type SearchHit, type SessionSummary, totalTokens } from "../../index.ts";
+import { formatTokens } from "../../core/format.ts";
+import { type Muster, type SearchHit, type SessionSummary, totalTokens } from "../../index.ts";
 import { type Query, turnLink } from "../address.ts";
 import { PAGE_SIZE, Pager, pageIn, SearchBox } from "../parts/controls.tsx";
 import { Empty, Page } from "../parts/page.tsx";
