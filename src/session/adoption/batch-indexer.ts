@@ -43,7 +43,7 @@ export class BatchIndexer {
 
 function startThread() {
   try {
-    const resourceLimits = { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: 256 };
+    const resourceLimits = { maxYoungGenerationSizeMb: 4 };
     const worker = new Worker(builtFile("terms-thread.js"), { execArgv: [], resourceLimits });
     return { worker, replies: on(worker, "message") };
   } catch {
