@@ -206,6 +206,12 @@ describe("transcripts in other shapes", () => {
     expect(story(entries)).toEqual(["prompt One", "damage", "damage", "prompt Two"]);
   });
 
+  test("takes no title from the summary of another thread", async () => {
+    const summary = { type: "summary", summary: "Old", leafUuid: "elsewhere" };
+    const { transcripts, file } = await written(summary, user("New"));
+    expect(await transcripts.describe(file)).toMatchObject({ title: null, firstPrompt: "New" });
+  });
+
   test("takes a file without a conversation for no transcript", async () => {
     const { transcripts, file } = await written({ type: "summary", summary: "Old" });
     expect(await transcripts.describe(file)).toBeNull();

@@ -103,11 +103,11 @@ async function describe(file: TranscriptFile): Promise<TranscriptInfo | null> {
   };
 }
 
-/** The name that the user gave, or else the one that a model wrote. */
+/** The name that the user gave, or else the one that a model wrote. A `summary` is often of another thread. */
 async function titleOf({ path, size }: TranscriptFile): Promise<string | null> {
-  const skips = (head: string) => !/^{\s*"type":\s*"(?:custom-title|ai-title|summary)"/.test(head);
+  const skips = (head: string) => !/^{\s*"type":\s*"(?:custom-title|ai-title)"/.test(head);
   const titles: JsonObject = {};
   for await (const { found } of readRecords(path, { from: Math.max(0, size - TAIL_BYTES), skips }))
     for (const { record } of found) Object.assign(titles, record);
-  return stringOf(titles.customTitle || titles.aiTitle || titles.summary) ?? null;
+  return stringOf(titles.customTitle || titles.aiTitle) ?? null;
 }
