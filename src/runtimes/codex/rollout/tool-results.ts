@@ -6,6 +6,7 @@ import { textOf } from "./records.ts";
 /** The lines that Codex puts before a tool's own output. */
 const HEADER =
   /^(?:Command: [\s\S]*?\nChunk ID|Chunk ID|Exit code|Wall time|Script \w+)\b[\s\S]*?\nOutput:(?:\n|$)/;
+const TIME_BEFORE_ABORT = /^Wall time: .*\n(?=aborted)/;
 const EXIT_CODE = /^(?:Process exited with code|Exit code:) (-?\d+)$/m;
 const STILL_RUNNING = /^(?:Process|Script) running with .*/m;
 /** What Codex answers in place of running a call. */
@@ -33,7 +34,7 @@ interface Outcome {
 
 /** The answer that the model got to a call. */
 export function modelOutcome(output: unknown): Outcome {
-  const whole = textOf(output);
+  const whole = textOf(output).replace(TIME_BEFORE_ABORT, "");
   const wrapped = whole.startsWith('{"output":') ? parseObject(whole) : null;
   if (wrapped) {
     const exitCode = Number(objectOf(wrapped.metadata).exit_code ?? 0);
