@@ -48,6 +48,24 @@ test("markup in a name, prompt, memory, step, file or reply is shown as text", a
   expect(await page.getByRole("searchbox").inputValue()).toBe(`Show ${markup}`);
 });
 
+test("a reply's tables, and code in its lists, are set apart", async () => {
+  const { world, model, muster } = await setUp();
+  model.script(
+    say("1. Run:\n   ```sh\n   a | b\n   ```\n\n| Name | Is |\n|---|--:|\n| `a\\|b` | <i> |\n\nEnd"),
+  );
+  await muster("chat", "-s", "work", "Go");
+  const { page } = await open(world, "session?session=work");
+  expect(await page.locator(".reply :is(p, pre, th, td)").allTextContents()).toEqual([
+    "1. Run:",
+    "   a | b\n",
+    "Name",
+    "Is",
+    "a|b",
+    "<i>",
+    "End",
+  ]);
+});
+
 test("a reply's code, headings and emphasis are set apart", async () => {
   const { world, model, muster } = await setUp();
   model.script(say("## Plan\nRun `a` **now**.\n```sh\n# **b**\n```\nThen:\n```\ncut off"));

@@ -12,7 +12,8 @@ import {
 } from "../../index.ts";
 import { link, turnLink } from "../address.ts";
 import { ChangeCard, ChangesSoFar } from "./changes.tsx";
-import { Moment, Prose } from "./text.tsx";
+import { Prose } from "./prose.tsx";
+import { Moment } from "./text.tsx";
 
 interface TurnProps {
   session: string;
