@@ -10,7 +10,7 @@ import {
 } from "../index.ts";
 import type { Status } from "./status-line.ts";
 
-type Changes = ChatSettings & Pick<TurnOptions, "signal">;
+type Changes = NonNullable<Parameters<Chat["configure"]>[0]>;
 
 /** The session that the chat is in, and where it stood when last read. */
 export class Conversation {

@@ -34,12 +34,11 @@ export async function runPrompt(app: App, prompt: string): Promise<boolean> {
 const deleted = (name: string) =>
   new MusterError("not-found", `The session "${name}" has been deleted.`, "/new starts another.");
 
-/** The library's hints say how to go on from a shell. Here that takes a key, or two words. */
+/** The library's hints for a limit are commands for a shell. Here there is a key for that. */
 async function explain(app: App, result: TurnResult): Promise<void> {
   const { error } = result;
   if (!error) return app.view.say("Interrupted. The steps so far are saved.", warning);
-  const hint = error.hint?.replace(/muster chat -c .* "go on"$/, 'say "go on".');
-  if (error.kind !== "limit") app.view.sayError(new MusterError("failed", error.message, hint));
+  if (error.kind !== "limit") app.view.sayError(new MusterError("failed", error.message, error.hint));
   if (error.kind === "auth" || error.kind === "unavailable") return offerWhenNotReady(app);
   if (error.kind !== "limit") return;
   const reset = error.resetsAt && `The limit resets at ${new Date(error.resetsAt).toLocaleString()}.`;

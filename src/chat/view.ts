@@ -4,6 +4,7 @@ import { oneLine } from "../cli/output.ts";
 import { messageOf } from "../core/errors.ts";
 import { MusterError } from "../index.ts";
 import type { Dialog } from "./dialogs.ts";
+import { inChatTerms } from "./hints.ts";
 import { PromptEditor } from "./prompt-editor.ts";
 import { Screen } from "./screen.ts";
 import { Spinner } from "./spinner.ts";
@@ -60,7 +61,7 @@ export class View {
   sayError(error: unknown): void {
     const hint = error instanceof MusterError && error.hint;
     this.print(["", ...wrapped(bad("✗ "), bad(shown(messageOf(error))), this.width)]);
-    if (hint) this.print(wrapped("  ", shown(hint), this.width));
+    if (hint) this.print(wrapped("  ", shown(inChatTerms(hint)), this.width));
   }
 
   /** Prints with one of the command line's printers. */

@@ -89,7 +89,9 @@ export interface Chat {
    */
   turn(prompt: string, options?: TurnOptions): AsyncIterable<TurnEvent>;
   /** Remembers settings without running a turn, after waiting for any other writer. With none, it only reads. */
-  configure(settings?: ChatSettings & Pick<TurnOptions, "wait" | "signal">): Promise<ChatSetup>;
+  configure(
+    settings?: ChatSettings & Pick<TurnOptions, "wait" | "signal"> & { onWait?(text: string): void },
+  ): Promise<ChatSetup>;
   close(): Promise<void>;
 }
 

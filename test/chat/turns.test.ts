@@ -72,15 +72,19 @@ test.each([
   expect(world.exists("../outside")).toBe(allowed);
 });
 
-test("leaves on Ctrl-D at an approval, which allows nothing", async () => {
+test.each([
+  ["C-d", "Continue with"],
+  ["Escape", "Interrupted."],
+])("allows nothing on %s at an approval, and shows no success", async (key, expected) => {
   const world = await createWorld();
   world.model.script(
     run("touch ../outside", { sandbox_permissions: "require_escalated", justification: "" }),
   );
   const chat = await openChat(world);
   await chat.enter("Go", /Approval needed: run[\s\S]*y yes/);
-  chat.press("C-d");
-  await chat.shows("Continue with");
+  chat.press(key);
+  await chat.shows(expected);
+  expect(chat.text).not.toContain("✓");
   expect(world.exists("../outside")).toBe(false);
 });
 
@@ -93,7 +97,9 @@ test("shows a diff card, and undoes the turn", async () => {
   expect(chat.text).toContain("± A notes.txt  +2 -0\n  1 +alpha\n  2 +beta");
   expect(chat.text.match(/±/g)).toHaveLength(1);
   await chat.enter("/diff", "Turn 1: 1 file changed");
-  await chat.enter("/undo", "Undo 1 change of turn 1?");
+  await chat.turn("Nothing more", /Nothing more\s+• Done/);
+  await chat.enter("/undo", "The last turn that did: /undo 1");
+  await chat.enter("/undo 1", "Undo 1 change of turn 1?");
   chat.press("y");
   await chat.shows("Undid turn 1.");
   expect(world.exists("notes.txt")).toBe(false);
@@ -113,6 +119,21 @@ test("lets no escape sequence from a tool, a file, its name or a reply reach the
   expect(chat.text).toContain(String.raw`split \u001b[31mred`);
   expect(chat.tmux("display", "-p", "#{pane_title}")).not.toContain("owned");
   expect(chat.tmux("capture-pane", "-p", "-e", "-S", "-")).not.toContain("\x1b");
+});
+
+test("says whom a setting waits for, and gives back a prompt that waited in vain", async () => {
+  const world = await createWorld({ settings: { runtime: "native" } });
+  const chat = await openChat(world, "muster -s work");
+  await chat.turn("Hello");
+  world.model.script(hang());
+  world.start(["chat", "-c", "work", "From outside"]);
+  await until(() => world.model.last.prompt === "From outside");
+  await chat.enter("/access full", "is in use by process");
+  chat.press("Escape");
+  await chat.shows("Nothing was sent");
+  await chat.enter("Mine", /Mine\s+The session "work" is in use/);
+  chat.press("Escape");
+  await chat.shows(/Nothing was sent\.\s+› Mine\s+work · /);
 });
 
 test("moves to another runtime with one key after a usage limit", async () => {

@@ -32,7 +32,8 @@ async function runtimeChoices(app: App): Promise<SelectItem[]> {
 }
 
 async function change(app: App, settings: ChatSettings, said: string): Promise<void> {
-  await app.conversation.configure({ ...settings, signal: app.signal });
+  const onWait = (text: string) => app.view.say(text);
+  await app.conversation.configure({ ...settings, signal: app.signal, onWait });
   app.view.say(said);
 }
 
