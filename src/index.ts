@@ -68,7 +68,7 @@ export async function openMuster(options: MusterOptions = {}): Promise<Muster> {
 
   async function chat(chatOptions: ChatOptions = {}): Promise<Chat> {
     const [{ OpenChat }, runtimes] = await Promise.all([
-      import("./session/chat.ts"),
+      import("./session/turn/chat.ts"),
       loadRuntimes(services, options),
     ]);
     const opened = await OpenChat.open(services, runtimes, chatOptions);

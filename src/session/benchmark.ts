@@ -5,8 +5,8 @@ import { BlockList } from "../context/block-list.ts";
 import { MusterError } from "../core/errors.ts";
 import { openServices, type Services } from "../store/services.ts";
 import { ownSessions } from "./find.ts";
-import { HISTORY_TYPES } from "./history.ts";
 import { readEvents } from "./read.ts";
+import { HISTORY_TYPES } from "./turn/history.ts";
 
 /** Scoring the baselines takes time in the square of a session's length, so only this much of one counts. */
 const FIRST_EVENTS = 4000;

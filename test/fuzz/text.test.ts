@@ -4,7 +4,7 @@ import { mark, withoutMarked } from "../../src/core/marks.ts";
 import { redact } from "../../src/core/secrets.ts";
 import { answerMcp } from "../../src/runtimes/mcp/answer.ts";
 import { findSession } from "../../src/session/find.ts";
-import { toolsFor } from "../../src/session/tools.ts";
+import { toolsFor } from "../../src/session/turn/tools.ts";
 import { openServices } from "../../src/store/services.ts";
 import { chat } from "../support/record.ts";
 import { createWorld } from "../support/world.ts";

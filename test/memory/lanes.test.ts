@@ -6,7 +6,7 @@ import { SessionLog } from "../../src/session/log.ts";
 import { memoryApi } from "../../src/session/memory/api.ts";
 import { Recall } from "../../src/session/memory/recall.ts";
 import { searchSessions } from "../../src/session/memory/search.ts";
-import { toolsFor } from "../../src/session/tools.ts";
+import { toolsFor } from "../../src/session/turn/tools.ts";
 import { openServices } from "../../src/store/services.ts";
 import { createWorld } from "../support/world.ts";
 

@@ -2,7 +2,7 @@ import { MusterError, messageOf } from "../../core/errors.ts";
 import { plural } from "../../core/format.ts";
 import type { Runtime } from "../../runtimes/contract.ts";
 import { liveThreads, type Thread, updateThread } from "../threads.ts";
-import type { Turn } from "../turn-state.ts";
+import type { Turn } from "../turn/state.ts";
 import { follow, isMidway } from "./follow.ts";
 import { readingOf } from "./reading.ts";
 

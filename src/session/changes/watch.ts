@@ -2,7 +2,7 @@ import type { FileChange } from "../../core/changes.ts";
 import type { TurnEnded } from "../../core/events.ts";
 import { plural } from "../../core/format.ts";
 import type { Observation, Observer } from "../../observer/observer.ts";
-import type { Turn } from "../turn-state.ts";
+import type { Turn } from "../turn/state.ts";
 import { changesEvent, driftText, eventsFor } from "./events.ts";
 
 const POLLING = "The system has no file watches left, so changes show late. Receipts are not affected.";

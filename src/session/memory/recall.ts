@@ -14,7 +14,7 @@ import {
   withdrawal,
 } from "../../memory/sightings.ts";
 import type { Runtime } from "../../runtimes/contract.ts";
-import type { Turn } from "../turn-state.ts";
+import type { Turn } from "../turn/state.ts";
 import { heldBySession } from "./lanes.ts";
 
 const MOST_MEMORIES = 5;

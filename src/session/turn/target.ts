@@ -1,11 +1,11 @@
-import { MusterError } from "../core/errors.ts";
-import { shellWord } from "../core/shell.ts";
-import type { Services } from "../store/services.ts";
-import { type Place, placeOf } from "./checkout.ts";
-import { createSession, createSessionAfter } from "./create.ts";
-import { findSession, lastSessionIn, type Session, sessionNamed } from "./find.ts";
-import { checkedName } from "./names.ts";
-import type { ChatOptions } from "./types.ts";
+import { MusterError } from "../../core/errors.ts";
+import { shellWord } from "../../core/shell.ts";
+import type { Services } from "../../store/services.ts";
+import { type Place, placeOf } from "../checkout.ts";
+import { createSession, createSessionAfter } from "../create.ts";
+import { findSession, lastSessionIn, type Session, sessionNamed } from "../find.ts";
+import { checkedName } from "../names.ts";
+import type { ChatOptions } from "../types.ts";
 
 /** The session that the options point to, or `undefined` when they ask for a new one. */
 export async function findTarget(services: Services, options: ChatOptions): Promise<Session | undefined> {

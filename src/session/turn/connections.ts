@@ -1,9 +1,9 @@
-import type { Approver } from "../core/events.ts";
-import type { Connection, Runtime } from "../runtimes/contract.ts";
-import type { Runtimes } from "../runtimes/registry.ts";
-import type { Services } from "../store/services.ts";
-import { modelsOf, type Session } from "./find.ts";
-import type { Thread } from "./threads.ts";
+import type { Approver } from "../../core/events.ts";
+import type { Connection, Runtime } from "../../runtimes/contract.ts";
+import type { Runtimes } from "../../runtimes/registry.ts";
+import type { Services } from "../../store/services.ts";
+import { modelsOf, type Session } from "../find.ts";
+import type { Thread } from "../threads.ts";
 import { INSTRUCTIONS, toolsFor } from "./tools.ts";
 
 interface Warm {

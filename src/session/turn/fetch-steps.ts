@@ -1,13 +1,13 @@
 import * as z from "zod/mini";
-import { FETCH_TOOL } from "../context/types.ts";
-import { MusterError } from "../core/errors.ts";
-import type { Recorded } from "../core/events.ts";
-import { plural } from "../core/format.ts";
-import { OWN_TOOL_PREFIX } from "../core/tools.ts";
-import { validate } from "../core/validate.ts";
-import type { Db } from "../store/store.ts";
+import { FETCH_TOOL } from "../../context/types.ts";
+import { MusterError } from "../../core/errors.ts";
+import type { Recorded } from "../../core/events.ts";
+import { plural } from "../../core/format.ts";
+import { OWN_TOOL_PREFIX } from "../../core/tools.ts";
+import { validate } from "../../core/validate.ts";
+import type { Db } from "../../store/store.ts";
+import { eventPages } from "../read.ts";
 import { HISTORY_TYPES } from "./history.ts";
-import { eventPages } from "./read.ts";
 
 const PAGE_CHARACTERS = 12_000;
 const DEFAULT_SPAN = 10;

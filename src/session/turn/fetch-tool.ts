@@ -1,7 +1,7 @@
-import { FETCH_TOOL } from "../context/types.ts";
-import { messageOf } from "../core/errors.ts";
-import type { Tool } from "../core/tools.ts";
-import type { Db } from "../store/store.ts";
+import { FETCH_TOOL } from "../../context/types.ts";
+import { messageOf } from "../../core/errors.ts";
+import type { Tool } from "../../core/tools.ts";
+import type { Db } from "../../store/store.ts";
 
 /** The tool that reads back what a fold left out. It sees this session's record and no other. */
 export const fetchTool = (db: Db, sessionId: number): Tool => ({

@@ -1,15 +1,15 @@
-import { Conversation, type FoldState } from "../context/conversation.ts";
-import { handoff } from "../context/handoff.ts";
-import { type FoldOptions, HORIZON, WHOLE_BELOW } from "../context/types.ts";
-import { roomIn } from "../context/window.ts";
-import type { Recorded } from "../core/events.ts";
-import { CACHE_LIFE_MS } from "../core/prices.ts";
-import type { Db } from "../store/store.ts";
-import type { Session } from "./find.ts";
-import type { RecallNote } from "./memory/recall.ts";
+import { Conversation, type FoldState } from "../../context/conversation.ts";
+import { handoff } from "../../context/handoff.ts";
+import { type FoldOptions, HORIZON, WHOLE_BELOW } from "../../context/types.ts";
+import { roomIn } from "../../context/window.ts";
+import type { Recorded } from "../../core/events.ts";
+import { CACHE_LIFE_MS } from "../../core/prices.ts";
+import type { Db } from "../../store/store.ts";
+import type { Session } from "../find.ts";
+import type { RecallNote } from "../memory/recall.ts";
+import { readEvents } from "../read.ts";
+import type { Range } from "../threads.ts";
 import { readOutline } from "./outline.ts";
-import { readEvents } from "./read.ts";
-import type { Range } from "./threads.ts";
 
 export const HISTORY_TYPES = ["prompt", "note", "reply", "tool.call", "tool.result", "turn.ended"] as const;
 

@@ -1,9 +1,9 @@
-import type { Runtimes } from "../runtimes/registry.ts";
-import type { Services } from "../store/services.ts";
-import { placeOf } from "./checkout.ts";
-import { DEFAULT_ACCESS } from "./create.ts";
-import { modelsOf, type Session } from "./find.ts";
-import type { ChatOptions, ChatSettings, ChatSetup } from "./types.ts";
+import type { Runtimes } from "../../runtimes/registry.ts";
+import type { Services } from "../../store/services.ts";
+import { placeOf } from "../checkout.ts";
+import { DEFAULT_ACCESS } from "../create.ts";
+import { modelsOf, type Session } from "../find.ts";
+import type { ChatOptions, ChatSettings, ChatSetup } from "../types.ts";
 
 /** The settings that are given, without the options that hold for one turn only. */
 export function settingsIn({ runtime, model, access, context, fold, budgetUsd }: ChatSettings): ChatSettings {

@@ -1,7 +1,7 @@
-import type { Failure } from "../core/events.ts";
-import { modelsOf, type Session } from "./find.ts";
-import { liveThreads, updateThread } from "./threads.ts";
-import type { Turn } from "./turn-state.ts";
+import type { Failure } from "../../core/events.ts";
+import { modelsOf, type Session } from "../find.ts";
+import { liveThreads, updateThread } from "../threads.ts";
+import type { Turn } from "./state.ts";
 
 /**
  * Forgets a newly chosen runtime that cannot start, or model that was refused, since it would fail every later

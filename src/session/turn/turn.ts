@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Failure, TurnEnded } from "../core/events.ts";
-import type { Runtime } from "../runtimes/contract.ts";
-import { takeOutsideTurns } from "./adoption/catch-up.ts";
+import type { Failure, TurnEnded } from "../../core/events.ts";
+import type { Runtime } from "../../runtimes/contract.ts";
+import { takeOutsideTurns } from "../adoption/catch-up.ts";
+import { closeKilledTurn } from "../recover.ts";
+import type { TurnResult } from "../types.ts";
 import { Attempt, type Outcome } from "./attempt.ts";
 import { Budget } from "./budget.ts";
-import { closeKilledTurn } from "./recover.ts";
+import { rememberedSettings } from "./options.ts";
+import { endingOf, resultOf } from "./result.ts";
+import type { Turn } from "./state.ts";
 import { takeBackBadChoice } from "./take-back.ts";
 import { chooseThread } from "./thread-choice.ts";
-import { rememberedSettings } from "./turn-options.ts";
-import { endingOf, resultOf } from "./turn-result.ts";
-import type { Turn } from "./turn-state.ts";
-import type { TurnResult } from "./types.ts";
 
 /** How long the runtime of a killed writer is given to let go of its thread. */
 const LET_GO_MS = 5000;

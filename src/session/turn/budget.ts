@@ -1,9 +1,9 @@
-import { MusterError } from "../core/errors.ts";
-import type { SessionEvent } from "../core/events.ts";
-import { formatUsd } from "../core/format.ts";
-import { sessionSpending } from "../ledger/report.ts";
-import type { SessionLog } from "./log.ts";
-import type { Turn } from "./turn-state.ts";
+import { MusterError } from "../../core/errors.ts";
+import type { SessionEvent } from "../../core/events.ts";
+import { formatUsd } from "../../core/format.ts";
+import { sessionSpending } from "../../ledger/report.ts";
+import type { SessionLog } from "../log.ts";
+import type { Turn } from "./state.ts";
 
 const HINT = "Raise it with --budget USD, or lift it with --budget none.";
 

@@ -1,11 +1,11 @@
-import type { Failure, TurnEnded } from "../core/events.ts";
-import { shellWord } from "../core/shell.ts";
-import { runsOf } from "../ledger/book.ts";
-import { NOTHING, plus, spendingOf } from "../ledger/measures.ts";
-import { factsOf } from "../ledger/prices.ts";
+import type { Failure, TurnEnded } from "../../core/events.ts";
+import { shellWord } from "../../core/shell.ts";
+import { runsOf } from "../../ledger/book.ts";
+import { NOTHING, plus, spendingOf } from "../../ledger/measures.ts";
+import { factsOf } from "../../ledger/prices.ts";
+import type { TurnResult } from "../types.ts";
 import type { Outcome } from "./attempt.ts";
-import type { Turn } from "./turn-state.ts";
-import type { TurnResult } from "./types.ts";
+import type { Turn } from "./state.ts";
 
 export function endingOf(turn: Turn, outcome: Outcome): TurnEnded {
   const { status, runtime, model, waste } = outcome;

@@ -1,9 +1,9 @@
-import { MusterError } from "../core/errors.ts";
-import { ACCESS_LEVELS } from "../core/events.ts";
-import { CONTEXT_MODES, checkChoice, checkLabel, FOLD_PROFILES } from "../core/options.ts";
-import type { Runtimes } from "../runtimes/registry.ts";
-import { modelsOf, type Session } from "./find.ts";
-import type { TurnOptions } from "./types.ts";
+import { MusterError } from "../../core/errors.ts";
+import { ACCESS_LEVELS } from "../../core/events.ts";
+import { CONTEXT_MODES, checkChoice, checkLabel, FOLD_PROFILES } from "../../core/options.ts";
+import type { Runtimes } from "../../runtimes/registry.ts";
+import { modelsOf, type Session } from "../find.ts";
+import type { TurnOptions } from "../types.ts";
 
 /** Codex takes no more than 2^20 characters, and a session must be able to move there. */
 const MAX_PROMPT_LENGTH = 1_000_000;

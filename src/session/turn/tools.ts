@@ -1,9 +1,9 @@
-import type { Tool } from "../core/tools.ts";
-import type { Services } from "../store/services.ts";
+import type { Tool } from "../../core/tools.ts";
+import type { Services } from "../../store/services.ts";
+import type { Session } from "../find.ts";
+import { agentOf } from "../memory/lanes.ts";
+import { memoryTools } from "../memory/tools.ts";
 import { fetchTool } from "./fetch-tool.ts";
-import type { Session } from "./find.ts";
-import { agentOf } from "./memory/lanes.ts";
-import { memoryTools } from "./memory/tools.ts";
 
 export const INSTRUCTIONS =
   "This session is kept by Muster, and may have begun on another agent. " +

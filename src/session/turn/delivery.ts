@@ -1,14 +1,14 @@
-import type { Handoff } from "../context/handoff.ts";
-import { textTokens, tokensOf } from "../context/tokens.ts";
-import { WHOLE_BELOW } from "../context/types.ts";
-import { formatTokens, plural } from "../core/format.ts";
-import type { Runtime, TurnRequest } from "../runtimes/contract.ts";
-import { modelsOf } from "./find.ts";
+import type { Handoff } from "../../context/handoff.ts";
+import { textTokens, tokensOf } from "../../context/tokens.ts";
+import { WHOLE_BELOW } from "../../context/types.ts";
+import { formatTokens, plural } from "../../core/format.ts";
+import type { Runtime, TurnRequest } from "../../runtimes/contract.ts";
+import { modelsOf } from "../find.ts";
+import { Recall } from "../memory/recall.ts";
+import { foldOptionsFor } from "../thread-cost.ts";
+import { type Range, type Thread, unseen } from "../threads.ts";
 import { loadConversation, missedHistory } from "./history.ts";
-import { Recall } from "./memory/recall.ts";
-import { foldOptionsFor } from "./thread-cost.ts";
-import { type Range, type Thread, unseen } from "./threads.ts";
-import type { Turn } from "./turn-state.ts";
+import type { Turn } from "./state.ts";
 
 const WORDS_CUT =
   "Your own messages alone overflow the model's window, so the oldest of them were folded too.";

@@ -1,10 +1,10 @@
-import { formatTokens, formatUsd } from "../core/format.ts";
-import type { Outlook } from "../ledger/types.ts";
-import type { Runtime } from "../runtimes/contract.ts";
-import { Recall } from "./memory/recall.ts";
-import { outlookFor } from "./thread-cost.ts";
-import { hasHadThread, liveThreads, type Thread } from "./threads.ts";
-import type { Turn } from "./turn-state.ts";
+import { formatTokens, formatUsd } from "../../core/format.ts";
+import type { Outlook } from "../../ledger/types.ts";
+import type { Runtime } from "../../runtimes/contract.ts";
+import { Recall } from "../memory/recall.ts";
+import { outlookFor } from "../thread-cost.ts";
+import { hasHadThread, liveThreads, type Thread } from "../threads.ts";
+import type { Turn } from "./state.ts";
 
 /** A cold thread smaller than this costs too little to mention. */
 const LARGE_THREAD = 30_000;

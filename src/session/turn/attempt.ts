@@ -1,18 +1,18 @@
-import { messageOf } from "../core/errors.ts";
-import type { Spend, ThreadState, Waste } from "../core/events.ts";
-import { NO_USAGE } from "../core/usage.ts";
-import { priced } from "../ledger/prices.ts";
-import { loadAfter, wasteOf } from "../ledger/thread-load.ts";
-import type { Connection, Ended, Runtime, RuntimeEvent, TurnRequest } from "../runtimes/contract.ts";
-import { failed } from "../runtimes/endings.ts";
-import type { Db } from "../store/store.ts";
+import { messageOf } from "../../core/errors.ts";
+import type { Spend, ThreadState, Waste } from "../../core/events.ts";
+import { NO_USAGE } from "../../core/usage.ts";
+import { priced } from "../../ledger/prices.ts";
+import { loadAfter, wasteOf } from "../../ledger/thread-load.ts";
+import type { Connection, Ended, Runtime, RuntimeEvent, TurnRequest } from "../../runtimes/contract.ts";
+import { failed } from "../../runtimes/endings.ts";
+import type { Db } from "../../store/store.ts";
+import { modelsOf } from "../find.ts";
+import { alternativeFor } from "../thread-cost.ts";
+import { addThread, type Thread, updateThread } from "../threads.ts";
 import type { Budget } from "./budget.ts";
 import { type Delivery, prepareDelivery } from "./delivery.ts";
-import { modelsOf } from "./find.ts";
+import type { Turn } from "./state.ts";
 import type { ThreadChoice } from "./thread-choice.ts";
-import { alternativeFor } from "./thread-cost.ts";
-import { addThread, type Thread, updateThread } from "./threads.ts";
-import type { Turn } from "./turn-state.ts";
 
 /** How one runtime's go at a turn came out. */
 export type Outcome = Ended & { runtime: string; model: string | null; waste?: Waste };

@@ -1,9 +1,9 @@
 import { sql } from "kysely";
-import { textTokens } from "../context/tokens.ts";
-import type { Recorded } from "../core/events.ts";
-import type { Db } from "../store/store.ts";
-import { eventOf } from "./read.ts";
-import type { Range } from "./threads.ts";
+import { textTokens } from "../../context/tokens.ts";
+import type { Recorded } from "../../core/events.ts";
+import type { Db } from "../../store/store.ts";
+import { eventOf } from "../read.ts";
+import type { Range } from "../threads.ts";
 
 const PAGE = 1000;
 /** How far a turn's end may lie past its answer, with usage and file changes between them. */

@@ -5,14 +5,14 @@ import type {
   TurnEnded,
   TurnError,
   TurnStarted,
-} from "../core/events.ts";
-import type { Services } from "../store/services.ts";
-import type { Db } from "../store/store.ts";
-import type { FileWatch } from "./changes/watch.ts";
+} from "../../core/events.ts";
+import type { Services } from "../../store/services.ts";
+import type { Db } from "../../store/store.ts";
+import type { FileWatch } from "../changes/watch.ts";
+import type { Session } from "../find.ts";
+import type { SessionLog } from "../log.ts";
+import type { TurnEvent, TurnOptions } from "../types.ts";
 import type { Connections } from "./connections.ts";
-import type { Session } from "./find.ts";
-import type { SessionLog } from "./log.ts";
-import type { TurnEvent, TurnOptions } from "./types.ts";
 
 export interface TurnSetup {
   services: Services;
