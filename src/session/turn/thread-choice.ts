@@ -2,6 +2,7 @@ import { formatTokens, formatUsd } from "../../core/format.ts";
 import type { Outlook } from "../../ledger/types.ts";
 import type { Runtime } from "../../runtimes/contract.ts";
 import { Recall } from "../memory/recall.ts";
+import { readEvents } from "../read.ts";
 import { outlookFor } from "../thread-cost.ts";
 import { hasHadThread, liveThreads, type Thread } from "../threads.ts";
 import type { Turn } from "./state.ts";
@@ -24,6 +25,8 @@ export async function chooseThread(turn: Turn, runtime: Runtime): Promise<Thread
     const replaces = await hasHadThread(services.store.db, session, runtime.name);
     return replaces ? { reason: "the earlier thread is not on this machine" } : {};
   }
+  if (await isInDoubt(turn, thread))
+    return { reason: "a turn was killed just as it reached the earlier one" };
   const withdrawn = await (await Recall.open(turn, runtime)).withdrawal();
   if (withdrawn) return { reason: withdrawn };
   if (options.context === "fresh") return { reason: "a fresh thread was asked for" };
@@ -35,6 +38,20 @@ export async function chooseThread(turn: Turn, runtime: Runtime): Promise<Thread
     };
   if (outlook?.cold && outlook.contextTokens >= LARGE_THREAD) await turn.notify(coldCacheNotice(outlook));
   return { thread };
+}
+
+/** Killed between sending a prompt and noting that it was taken, Muster cannot know whether to send it again. */
+async function isInDoubt({ services, session }: Turn, thread: Thread): Promise<boolean> {
+  const from = (thread.seen.at(-1)?.[1] ?? 0) + 1;
+  const events = await readEvents(services.store.db, session.id, {
+    from,
+    types: ["turn.started", "turn.ended"],
+  });
+  return events.some((event, index) => {
+    const next = events[index + 1];
+    const wasSent = event.type === "turn.started" && !event.origin && event.runtime === thread.runtime;
+    return wasSent && next?.type === "turn.ended" && next.error?.kind === "killed";
+  });
 }
 
 function coldCacheNotice({ contextTokens, resumeUsd, freshTokens, freshUsd, freshPays }: Outlook): string {
