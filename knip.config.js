@@ -10,8 +10,10 @@ export default {
     "bench/rows/*.ts",
     "bench/*.cjs",
     "test/observer/kill-at.mjs",
+    "test/fuzz/garble.ts",
     ".ci/*.{mjs,ts}",
   ],
   project: ["{src,test,bench,scripts,.ci}/**/*.{ts,tsx,js,mjs}"],
+  ignoreBinaries: ["unshare"],
   ignoreExportsUsedInFile: { interface: true, type: true },
 };
