@@ -66,7 +66,7 @@ export async function openMuster(options: MusterOptions = {}): Promise<Muster> {
   const services = await openServices(options);
   const chats = new Set<Chat>();
 
-  async function chat(chatOptions: ChatOptions = {}): Promise<Chat> {
+  async function chat(chatOptions: ChatOptions = {}) {
     const [{ OpenChat }, runtimes] = await Promise.all([
       import("./session/turn/chat.ts"),
       loadRuntimes(services, options),
@@ -85,12 +85,7 @@ export async function openMuster(options: MusterOptions = {}): Promise<Muster> {
     memory: memoryApi(services),
     chat,
     async *turn(prompt, turnOptions) {
-      const opened = await chat(turnOptions);
-      try {
-        yield* opened.turn(prompt, turnOptions);
-      } finally {
-        await opened.close();
-      }
+      yield* (await chat(turnOptions)).lastTurn(prompt, turnOptions);
     },
     search: async (query, filter) =>
       (await import("./session/memory/search.ts")).searchSessions(services, query, filter),

@@ -89,6 +89,11 @@ export class Observer {
     this.live?.sweepSoon();
   }
 
+  /** For the last turn. The system takes a while to free watches, and can do that during the closing scan. */
+  stopWatching(): void {
+    this.watcher.close();
+  }
+
   /** Call once the turn's change set is in the record. Until then, a crash leaves it to be closed late. */
   settle(): void {
     this.turn?.discard();

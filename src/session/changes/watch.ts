@@ -42,7 +42,9 @@ export class FileWatch {
 
   /** Commits the turn's changes together with its ending, and gives the digest of their receipt. */
   async end(turn: Turn, ended: TurnEnded): Promise<string> {
-    const changeSet = await (await this.open(turn)).close();
+    const observation = await this.open(turn);
+    if (turn.isLast) this.warm?.observer.stopWatching();
+    const changeSet = await observation.close();
     await turn.log.append([...eventsFor(changeSet), ended]);
     this.observation = undefined;
     this.warm?.observer.settle();

@@ -30,6 +30,7 @@ export class OpenChat implements Chat {
   private readonly connections: Connections;
   private readonly files = new FileWatch();
   private readonly closing = new AbortController();
+  private isLast = false;
   private lock: SessionLock | undefined;
   private idleWatch: NodeJS.Timeout | undefined;
   /** The settings that wait for a new session's first turn. */
@@ -72,6 +73,16 @@ export class OpenChat implements Chat {
     }
   }
 
+  /** Runs one more turn, and closes the chat. */
+  async *lastTurn(prompt: string, options?: TurnOptions): AsyncGenerator<TurnEvent> {
+    this.isLast = true;
+    try {
+      yield* this.turn(prompt, options);
+    } finally {
+      await this.close();
+    }
+  }
+
   async configure(options: TurnOptions = {}): Promise<ChatSetup> {
     const { services, runtimes } = this;
     checkOptions(options, runtimes);
@@ -101,12 +112,12 @@ export class OpenChat implements Chat {
   }
 
   private async run(prompt: string, options: Signalled, emit: Emit): Promise<void> {
-    const { services, connections, files } = this;
+    const { services, connections, files, isLast } = this;
     if (options.signal.aborted) throw new MusterError("interrupted", "Interrupted. Nothing was sent.");
     clearInterval(this.idleWatch);
     try {
       const log = await this.openLog(prompt, options, emit);
-      emit(await runTurn(new Turn({ services, log, connections, files, prompt, options, emit })));
+      emit(await runTurn(new Turn({ services, log, connections, files, prompt, isLast, options, emit })));
       this.pending = {};
       this.watchWhileIdle();
     } catch (error) {

@@ -16,6 +16,7 @@ interface Warm {
 /** Keeps a chat's runtime running between turns. */
 export class Connections {
   private warm: Warm | undefined;
+  private closing: Promise<void> | undefined;
 
   constructor(
     private readonly services: Services,
@@ -50,8 +51,8 @@ export class Connections {
   }
 
   async close(): Promise<void> {
-    const { warm } = this;
+    if (this.warm) this.closing = this.warm.connection.close();
     this.warm = undefined;
-    await warm?.connection.close();
+    await this.closing;
   }
 }

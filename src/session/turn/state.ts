@@ -20,6 +20,8 @@ export interface TurnSetup {
   connections: Connections;
   files: FileWatch;
   prompt: string;
+  /** No turn follows in this chat, so nothing need stay warm. */
+  isLast: boolean;
   options: TurnOptions & { signal: AbortSignal };
   emit(event: TurnEvent): void;
 }
@@ -31,6 +33,7 @@ export class Turn {
   readonly connections: Connections;
   readonly files: FileWatch;
   readonly prompt: string;
+  readonly isLast: boolean;
   readonly options: TurnOptions;
   readonly emit: (event: TurnEvent) => void;
   /** This turn's events. Redaction is for storage, so these hold the real text. */
@@ -40,12 +43,13 @@ export class Turn {
   stoppedBy: TurnError | undefined;
   private readonly stopper = new AbortController();
 
-  constructor({ services, log, connections, files, prompt, options, emit }: TurnSetup) {
+  constructor({ services, log, connections, files, prompt, isLast, options, emit }: TurnSetup) {
     this.services = services;
     this.log = log;
     this.connections = connections;
     this.files = files;
     this.prompt = prompt;
+    this.isLast = isLast;
     this.options = options;
     this.emit = emit;
     if (options.signal.aborted) this.stop();

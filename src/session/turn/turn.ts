@@ -34,7 +34,7 @@ export async function runTurn(turn: Turn): Promise<TurnResult> {
     if (outcome.status === "failed") await takeBackBadChoice(turn, before, outcome.failure);
     if (failureOf(outcome)?.kind === "limit") outcome = await fallBack(turn, outcome, budget);
     const ended: TurnEnded = endingOf(turn, outcome);
-    const receipt = await turn.files.end(turn, ended);
+    const [receipt] = await Promise.all([turn.files.end(turn, ended), turn.isLast && connections.close()]);
     return await resultOf(turn, ended, receipt);
   } finally {
     clearTimeout(timer);
