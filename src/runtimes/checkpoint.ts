@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { open, stat } from "node:fs/promises";
+import { codeOf } from "../core/errors.ts";
 import { describeDamage, readRecords } from "./json-records.ts";
 
 const TAIL_BYTES = 4096;
@@ -28,7 +29,8 @@ export function isUntouched(path: string, checkpoint: string | null): boolean {
  */
 export async function damageSince(path: string, checkpoint: string | null): Promise<string | null> {
   if (isUntouched(path, checkpoint)) return null;
-  const now = statSync(path, { throwIfNoEntry: false });
+  // Not `throwIfNoEntry`, which on newer Nodes passes over other errors too.
+  const now = await stat(path).catch((error) => (codeOf(error) === "ENOENT" ? null : Promise.reject(error)));
   if (!now) return "its file is missing";
   if (now.size === 0) return "its file is empty";
 
