@@ -1,5 +1,6 @@
 import { caveatsOf, summaryText } from "../cli/changes-printer.ts";
 import { oneLine } from "../cli/output.ts";
+import { recalledTexts } from "../cli/recalls.ts";
 import { wasteText } from "../cli/spending.ts";
 import type { ChangeSet, Muster, ToolCall, ToolResult, TurnEvent } from "../index.ts";
 import { ChangedFiles } from "./changed-files.ts";
@@ -130,14 +131,7 @@ export class TurnView {
 
   private async printRecall(ids: string[]): Promise<void> {
     const { width } = this.view;
-    const texts = await Promise.all(
-      ids.map((id) =>
-        this.muster.memory.get(id, { session: this.session }).then(
-          ({ text }) => text,
-          () => id,
-        ),
-      ),
-    );
+    const texts = [...(await recalledTexts(this.muster, this.session, ids)).values()];
     this.view.print(["", ...texts.map((text) => dim(cut(`  Recalled: ${oneLine(text, width)}`, width)))]);
   }
 }

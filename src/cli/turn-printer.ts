@@ -1,20 +1,25 @@
 import { formatTokens, formatUsd } from "../core/format.ts";
-import { promptTokens, type TurnEvent, type TurnResult } from "../index.ts";
+import { type Muster, promptTokens, type TurnEvent, type TurnResult } from "../index.ts";
 import { liveChangePrinter, printChangeSummary } from "./changes-printer.ts";
 import { notice, oneLine, plain, stderr, stdout } from "./output.ts";
+import { recalledTexts } from "./recalls.ts";
 import { wasteText } from "./spending.ts";
 import { describeCall } from "./step-label.ts";
 
 /** Prints a turn for people: replies on stdout as they stream, and everything else on stderr. */
-export function turnPrinter(): (event: TurnEvent) => void {
+export function turnPrinter(muster: Muster): (event: TurnEvent) => unknown {
   const printChange = liveChangePrinter();
   let streamed = false;
+  let session = "";
   const endLine = () => {
     if (streamed) stdout.line();
     streamed = false;
   };
   return (event) => {
     switch (event.type) {
+      case "turn.started":
+        session = event.session;
+        return undefined;
       case "text.delta":
         // A retry takes text back, which a pipe cannot do, so a pipe gets finished replies only.
         if (!stdout.isTerminal) return;
@@ -33,7 +38,7 @@ export function turnPrinter(): (event: TurnEvent) => void {
         endLine();
         return notice(event.text);
       case "recall":
-        return notice(`Recalled: ${event.memoryIds.join(", ")}`);
+        return printRecall(muster, session, event.memoryIds);
       case "file.changed":
         // Breaking into a reply as it streams would print it twice.
         return streamed || printChange(event);
@@ -47,6 +52,11 @@ export function turnPrinter(): (event: TurnEvent) => void {
         return undefined;
     }
   };
+}
+
+async function printRecall(muster: Muster, session: string, ids: string[]): Promise<void> {
+  for (const text of (await recalledTexts(muster, session, ids)).values())
+    notice(oneLine(`Recalled: ${text}`, stderr.columns));
 }
 
 function printSummary({ session, turn, runtime, model, usage, costUsd, waste }: TurnResult): void {

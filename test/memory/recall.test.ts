@@ -69,7 +69,7 @@ test("a memory that matches five turns running is sent once, and the record name
     expect(count((await chat(["-s", "work", `Deploy ${turn}`])).sent, "Kestrel")).toBe(1);
   const { turns } = await muster("sessions", "show", "work");
   expect(turns.map(({ recalled }) => recalled)).toEqual([[id], [], [], [], []]);
-  expect((await world.muster(["sessions", "show", "work"])).stdout).toContain(`Recalled: ${id}`);
+  expect((await world.muster(["sessions", "show", "work"])).stdout).toContain(`Recalled: ${id} Deploys go`);
 });
 
 test("after a fold, the model still has each pin and relevant memory, once", async () => {

@@ -115,9 +115,9 @@ async function runOneTurn(muster: Muster, prompt: string, options: ChatOptions &
   const askOnTerminal = ({ tool, action, reason }: ApprovalRequest) =>
     ask(plain(`${reason ? `${reason}\n` : ""}Allow ${tool}: ${action}`), interrupt.signal);
   const approve = process.stdin.isTTY && process.stderr.isTTY && !json ? askOnTerminal : undefined;
-  const print = json ? (event: unknown) => stdout.json(event) : turnPrinter();
+  const print = json ? (event: unknown) => stdout.json(event) : turnPrinter(muster);
   for await (const event of muster.turn(prompt, { ...options, approve, signal: interrupt.signal })) {
-    print(event);
+    await print(event);
     const error = event.type === "turn.ended" && errorOf(event);
     if (error) throw error;
   }

@@ -3,6 +3,7 @@ import { plural } from "../../core/format.ts";
 import type { SessionSummary } from "../../index.ts";
 import { confirm, printResult, wantsJson, wholeNumber, withMuster } from "../invocation.ts";
 import { ago, notice, plain, stdout } from "../output.ts";
+import { recalledTexts } from "../recalls.ts";
 import { printSession } from "../session-printer.ts";
 import { costText } from "../spending.ts";
 import { printTable } from "../table.ts";
@@ -33,7 +34,12 @@ export function define(sessions: Command): void {
       withMuster(sessions, async (muster) => {
         const session = await muster.sessions.show(name, all ? { count: Number.POSITIVE_INFINITY } : {});
         const briefing = await muster.sessions.briefing(name);
-        printResult(sessions, { ...session, briefing }, printSession);
+        const recalled = await recalledTexts(
+          muster,
+          name,
+          session.turns.flatMap((turn) => turn.recalled),
+        );
+        printResult(sessions, { ...session, briefing }, (shown) => printSession(shown, recalled));
       }),
     );
 
