@@ -7,7 +7,6 @@ import { createSession } from "../src/session/create.ts";
 import { type NewEvent, SessionLog } from "../src/session/log.ts";
 import { memoryApi } from "../src/session/memory/api.ts";
 import { openServices, type Services } from "../src/store/services.ts";
-import { indexTerms } from "../src/store/text/terms.ts";
 import { PROJECT } from "../test/support/paths.ts";
 import type { World } from "../test/support/scratch-world.ts";
 import type { Bench, Options } from "./bench.ts";
@@ -78,23 +77,25 @@ async function addMemories(services: Services, { scale, seed }: Options) {
 }
 
 /** Changes with the options, and with any code that decides what the store holds. */
-function cacheKey({ scale, seed }: Options, fillers: Filler[]) {
-  const hash = createHash("sha256").update([zipfText, turnAt, memoryLines, indexTerms, ...fillers].join());
-  const migrations = join(PROJECT, "src/store/migrations");
-  for (const file of readdirSync(migrations)) hash.update(readFileSync(join(migrations, file)));
+function cacheKey({ scale, seed }: Options) {
+  const hash = createHash("sha256");
+  const inFolder = (folder: string) => readdirSync(join(PROJECT, folder)).map((name) => join(folder, name));
+  const code = [
+    "bench/large-store.ts",
+    "bench/words.ts",
+    ...["src/store/migrations", "src/store/text"].flatMap(inFolder),
+  ];
+  for (const file of code) hash.update(readFileSync(join(PROJECT, file)));
   return `${scale}-${seed}-${hash.digest("hex").slice(0, 12)}`;
 }
-
-type Filler = (services: Services, options: Options) => Promise<void>;
-
-const FILLERS: Filler[] = [addSessions, addMemories];
 
 async function generate(world: World, home: string, options: Options) {
   console.log("  Generating the large store, which later runs will reuse…");
   const partial = `${home}.partial`;
   rmSync(partial, { recursive: true, force: true });
   const services = await openServices({ home: partial, cwd: world.repo, env: world.env });
-  for (const fill of FILLERS) await fill(services, options);
+  await addSessions(services, options);
+  await addMemories(services, options);
   await services.store.close();
   renameSync(partial, home);
 }
@@ -106,7 +107,7 @@ async function generate(world: World, home: string, options: Options) {
 export async function largeWorld(bench: Bench) {
   const world = await bench.world();
   world.git("remote", "add", "origin", "https://example.com/large.git");
-  const home = join(PROJECT, ".cache/stores", cacheKey(bench.options, FILLERS));
+  const home = join(PROJECT, ".cache/stores", cacheKey(bench.options));
   if (!existsSync(home)) await generate(world, home, bench.options);
   cpSync(home, world.musterHome, { recursive: true });
   return world;
