@@ -21,10 +21,12 @@ export interface Failure {
   hint?: string;
   /** When a limit lifts, in epoch milliseconds. */
   resetsAt?: number;
+  /** The runtime was killed, so its thread may lack what it had acknowledged, or hold what it had not. */
+  crashed?: true;
 }
 
 /** Why a turn did not complete: a runtime's failure, or Muster's own reason for stopping it. */
-export interface TurnError extends Omit<Failure, "kind"> {
+export interface TurnError extends Omit<Failure, "kind" | "crashed"> {
   kind: Failure["kind"] | "budget" | "timeout" | "killed";
 }
 

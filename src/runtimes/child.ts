@@ -111,5 +111,6 @@ function exitFailure(program: Program, { code, signal, error }: Exit, stderr: st
   if (error) return startFailure(program, error);
   const how = signal ? `was stopped by ${signal}` : `exited with code ${code}`;
   const lastWords = stderr.split("\n").slice(-5).join("\n");
-  return { kind: "other", message: `${program.title} ${how}${lastWords ? `: ${lastWords}` : "."}` };
+  const message = `${program.title} ${how}${lastWords ? `: ${lastWords}` : "."}`;
+  return { kind: "other", message, ...(signal && { crashed: true }) };
 }

@@ -19,11 +19,9 @@ export function killMuster(trial: Trial, runtime: string) {
 export function killRuntime(trial: Trial, runtime: string) {
   const { random, world } = trial;
   const running = trial.turn(sessionFor(trial, runtime), { runtime });
-  const { pid } = running.child;
   const kill = () => {
     try {
-      const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").split(" ").map(Number);
-      const agent = world.processes().find((process) => children.includes(process.pid));
+      const agent = world.agentOf(running);
       return agent !== undefined && process.kill(agent.pid, "SIGKILL");
     } catch {
       return false;

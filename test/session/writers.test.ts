@@ -103,3 +103,17 @@ test("twenty processes create and write one store at once", async () => {
   expect((await query(world, "sessions")).map(({ turns }) => turns)).toEqual(Array(10).fill(2));
   expect((await query(world, "tokens")).total.usage).toEqual(world.model.bill());
 }, 180_000);
+
+test.each(["codex", "claude", "pi"])("a thread is not trusted once %s was killed on it", async (runtime) => {
+  const world = await createWorld();
+  await chat(world, "-s", "work", "--runtime", runtime, "the first prompt");
+  world.model.script(hang("Half"));
+  const turn = world.start(["chat", "-c", "work", "--json", "the second prompt"]);
+  await turn.event("text.delta");
+  process.kill(world.agentOf(turn).pid, "SIGKILL");
+  expect((await turn.done).ended.status).toBe("failed");
+
+  expect((await chat(world, "-c", "work", "go on")).ended.thread.state).toBe("replaced");
+  for (const prompt of ["the first prompt", "the second prompt"])
+    expect(timesIn(world.model.last.text, prompt)).toBe(1);
+});

@@ -138,6 +138,12 @@ export class World {
     return processesIn(this.root);
   }
 
+  /** The agent program that a running Muster has started, if it has. */
+  agentOf({ child: { pid } }: Running) {
+    const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").split(" ").map(Number);
+    return this.processes().find((process) => children.includes(process.pid));
+  }
+
   async close() {
     for (const { child } of this.#started) child.kill("SIGKILL");
     for (const { pid } of this.processes()) {

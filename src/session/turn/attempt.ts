@@ -136,7 +136,7 @@ export class Attempt {
     const alternative = alternativeFor(session, model, services.settings);
     const waste = thread.load && wasteOf(thread.load, alternative, requests);
     await updateThread(services.store.db, thread, {
-      retired: ended.status === "failed" && ended.failure.kind === "gone" ? 1 : 0,
+      retired: ended.status === "failed" && (ended.failure.kind === "gone" || ended.failure.crashed) ? 1 : 0,
       checkpoint: ended.checkpoint ?? thread.checkpoint,
       load: loadAfter(thread.load, requests, {
         sent: delivery.tokens,

@@ -13,7 +13,8 @@ export function endingOf(turn: Turn, outcome: Outcome): TurnEnded {
   if (status === "completed") return ended;
   if (outcome.status !== "failed" || turn.signal.aborted)
     return { ...ended, status: "interrupted", error: turn.stoppedBy };
-  return { ...ended, error: { ...outcome.failure, hint: hintFor(turn, runtime, outcome.failure) } };
+  const { crashed: _, ...error } = outcome.failure;
+  return { ...ended, error: { ...error, hint: hintFor(turn, runtime, outcome.failure) } };
 }
 
 /** Work never moves to another provider unasked, so a limit gets the command for moving it. */

@@ -23,7 +23,7 @@ export async function chooseThread(turn: Turn, runtime: Runtime): Promise<Thread
   // A thread that never took a prompt holds nothing, and its runtime may not even have saved it.
   if (!thread || thread.seen.length === 0) {
     const replaces = await hasHadThread(services.store.db, session, runtime.name);
-    return replaces ? { reason: "the earlier thread is not on this machine" } : {};
+    return replaces ? { reason: "the earlier one was lost, or is not on this machine" } : {};
   }
   if (await isInDoubt(turn, thread))
     return { reason: "a turn was killed just as it reached the earlier one" };
