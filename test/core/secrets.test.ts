@@ -18,6 +18,7 @@ test.each([
   [`${pem("BEGIN")}\n${body(64)}\n${body(64)}\n(output cut)`, "[REDACTED]\n(output cut)"],
   ["postgres://ana:hunter2@db/muster", "postgres://ana:[REDACTED]@db/muster"],
   [`Authorization: Bearer ${body(30)}`, "Authorization: Bearer [REDACTED]"],
+  [`curl -H 'Cookie: theme=dark; sid=${body(24)}' host`, "curl -H 'Cookie: theme=[REDACTED]' host"],
   ["export DB_PASSWORD='opensesame'", "export DB_PASSWORD='[REDACTED]'"],
   [`aws_secret_access_key = ${body(20)}/${body(19)}`, "aws_secret_access_key = [REDACTED]"],
   [`{"apiKey": "${body(32)}"}`, '{"apiKey": "[REDACTED]"}'],
