@@ -98,3 +98,16 @@ test("racing renames, and racing adds of one memory, end as they would one after
   expect((await Promise.all(renames)).sort()).toEqual(["done", "invalid", "invalid", "invalid"]);
   await expect(racers[0].sessions.show("o\0ne")).rejects.toMatchObject({ code: "not-found" });
 });
+
+test("a search over many sessions finds the member's own, and none that lie between them", async () => {
+  const { url } = await testDatabase();
+  const world = await machineAt(url("ana"));
+  const [ana, bo] = [await libraryOn(world), await libraryOn(world, url("bo"))];
+  await eventsOf(ana.turn("A heron stood by the weir", { session: "first" }));
+  await eventsOf(bo.turn("Another heron", { session: "bo's" }));
+  for (let copy = 0; copy < 100; copy++) await ana.sessions.fork("first", `copy-${copy}`);
+
+  const found = (await ana.search("heron", { limit: 200 })).map(({ session }) => session);
+  expect(found).toHaveLength(101);
+  expect(found).not.toContain("bo's");
+});

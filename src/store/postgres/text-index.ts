@@ -8,10 +8,14 @@ const tableOf = (corpus: Corpus) => sql.table(`${corpus}_terms`);
  * Under row-level security the planner may not use the index of terms, because its operators are not
  * leakproof. So this function searches as the owner, after cutting the groups down to those that `visible`,
  * the policy of their own table, lets the login see.
+ *
+ * Two things keep it quick. The planner is told what comparing arrays really costs, or it reads the table
+ * backwards for words that the index finds sooner. And it is not shown a long list of groups, each of which
+ * it would weigh anew for every word.
  */
 export const findFunction = (corpus: Corpus, groups: string, visible: string): string => `
   create or replace function find_${corpus}_terms(asked bigint[], filters json) returns setof json
-  language plpgsql stable security definer set search_path = muster, pg_temp as $$
+  language plpgsql stable security definer set search_path = muster, pg_temp set cpu_operator_cost = 0.03 as $$
   declare
     allowed bigint[] := array(
       select id from ${groups}
@@ -26,8 +30,10 @@ export const findFunction = (corpus: Corpus, groups: string, visible: string): s
     loop
       execute format(
         'select coalesce(json_agg(key), ''[]'') from (
-          select key from ${corpus}_terms where key >= $1 and key < $2 and group_id = any($3) %s %s
+          select key from ${corpus}_terms where key >= $1 and key < $2 and %s %s %s
           order by key desc limit $6) as found',
+        case when cardinality(allowed) < 100 then 'group_id = any($3)'
+          else '(group_id in (select unnest($3))) is true' end,
         case when filter.every <> '{}' then 'and terms @> $4' end,
         case when filter.one <> '{}' then 'and terms && $5' end)
       into keys
