@@ -91,8 +91,8 @@ export class ExecConnection implements Connection {
       yield* progress.look();
     }
     yield* progress.endTurn();
-    // `exec` tells nothing of a command that a script was running when it was stopped.
-    if (progress.leftWork || this.closed) sweep();
+    // `exec` exits without waiting for its sandboxes, its own look-ups' included.
+    sweep();
     if (last.type === "turn.completed") return true;
     throw new Failed(last.type ? turnFailure(objectOf(last.error)) : (await child.exited).failure);
   }
