@@ -60,7 +60,9 @@ export class AppServerConnection implements Connection {
   async close(): Promise<void> {
     // An idle Codex has only its databases to close, which no one need wait for.
     if (this.isIdle) this.client.release();
-    else await this.client.stop().then(this.sweep);
+    else await this.client.stop();
+    // Even a turn that went well can leave stand-ins, from a sandboxed look-up that Codex cut short.
+    this.sweep();
     await this.tools?.then((server) => server.close()).catch(() => {});
   }
 
